@@ -1,0 +1,1 @@
+"""What every workload needs: running programs, reading images and printing tables."""

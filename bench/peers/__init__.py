@@ -1,0 +1,1 @@
+"""The path tracers that tehon is measured against."""
