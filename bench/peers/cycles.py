@@ -8,19 +8,22 @@ from harness.images import read_image
 from harness.job import Job, Render
 from harness.options import Options
 from harness.process import find_program, run
-from peers.flat_scene import Json, flat_scene
+from peers.flat_scene import flat_scene
 
 SCRIPT = Path(__file__).with_name("cycles_render.py")
 STATUS_LINE = re.compile(r"^Fra:.*?\| Time:([\d:.]+) \|(.*)$", re.MULTILINE)
 
-DEFAULT_TUNING: Json = {"min_light_bounces": 0, "sobol": False, "multiscatter": False}
-TUNING: dict[str, Json] = {}
+# The bounces before roulette starts: the most efficient of those tried on each scene. The sampling pattern
+# made no difference.
+MIN_LIGHT_BOUNCES = {"cornell": 2, "interior": 2, "staircase": 0, "glossy": 0, "lights": 0}
 
 
-def render(job: Job, options: Options, **overrides: bool | int) -> Render:
+def render(job: Job, options: Options, multiscatter: bool = False) -> Render:
+    """`multiscatter` makes rough metals keep their energy, at a cost in time and noise."""
     blender = find_program("blender")
     output = options.output(f"{job.name}.cycles.exr")
-    with flat_scene(job, DEFAULT_TUNING | TUNING.get(job.name, {}) | overrides) as scene:
+    tuning = {"min_light_bounces": MIN_LIGHT_BOUNCES[job.name], "multiscatter": multiscatter}
+    with flat_scene(job, tuning) as scene:
         finished = run([
             blender, "--background", "--factory-startup", "--threads", options.threads,
             "--python-exit-code", 1, "--python", SCRIPT, "--", scene, output,

@@ -18,7 +18,9 @@ Socket = Any
 
 # Blender's z is up. Of the rotations that make it so, this one also lines up the environment image.
 BLENDER_FROM_SCENE = Matrix(((0, 0, -1), (-1, 0, 0), (0, 1, 0))).to_4x4()
-IS_BLENDER_4 = bpy.app.version >= (4, 0, 0)
+
+# An area lamp's watts, for each unit of radiance and of area.
+LAMP_WATTS = math.pi if bpy.app.version >= (4, 0, 0) else 4
 
 
 class Graph:
@@ -148,7 +150,7 @@ def add_sun(sun: Json) -> None:
     light.color, light.energy = sun["color"], sun["intensity"]
     light.angle = math.radians(sun["angular_diameter"])
     direction = Vector(sun["direction"])
-    place(light, aimed(Vector(), direction, direction.orthogonal()))
+    place(light, aimed(Vector(), direction, direction.orthogonal())).visible_camera = False
 
 
 def add_area_lamp(lamp: Json) -> None:
@@ -157,7 +159,7 @@ def add_area_lamp(lamp: Json) -> None:
     light = bpy.data.lights.new("lamp", "AREA")
     light.shape, light.size, light.size_y = "RECTANGLE", edge1.length, edge2.length
     light.color = [channel / brightest for channel in lamp["radiance"]]
-    light.energy = (math.pi if IS_BLENDER_4 else 4) * edge1.length * edge2.length * brightest
+    light.energy = LAMP_WATTS * edge1.length * edge2.length * brightest
     centre = Vector(lamp["corner"]) + (edge1 + edge2) / 2
     place(light, aimed(centre, edge1.cross(edge2), edge2)).visible_camera = False
 
@@ -187,8 +189,6 @@ def set_integrator(cycles: Any, scene: Json) -> None:
     cycles.light_sampling_threshold = cycles.blur_glossy = 0
     cycles.pixel_filter_type, cycles.filter_width = "BOX", 1
     cycles.min_light_bounces = scene["tuning"]["min_light_bounces"]
-    if scene["tuning"]["sobol"] and not IS_BLENDER_4:
-        cycles.sampling_pattern = "SOBOL"
 
 
 def set_output(render: Any, scene: Json, path: str) -> None:

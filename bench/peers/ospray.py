@@ -9,18 +9,24 @@ from harness.images import read_image
 from harness.job import Job, Render
 from harness.options import Options
 from harness.process import find_program, run
-from peers.flat_scene import Json, flat_scene
+from peers.flat_scene import flat_scene
 
 SOURCE = Path(__file__).with_name("ospray_render")
 
-DEFAULT_TUNING: Json = {"roulette_path_length": 5, "light_samples": 1}
-TUNING: dict[str, Json] = {}
+# The most efficient of the settings tried on each scene. Light samples are those at the first hit.
+TUNING = {
+    "cornell": {"roulette_path_length": 4, "light_samples": 1},
+    "interior": {"roulette_path_length": 3, "light_samples": 1},
+    "staircase": {"roulette_path_length": 3, "light_samples": 1},
+    "glossy": {"roulette_path_length": 1, "light_samples": 1},
+    "lights": {"roulette_path_length": 1, "light_samples": 2},
+}
 
 
-def render(job: Job, options: Options, **overrides: int) -> Render:
+def render(job: Job, options: Options) -> Render:
     program = _built_program(options.work / "ospray")
     output = options.output(f"{job.name}.ospray.pfm")
-    with flat_scene(job, DEFAULT_TUNING | TUNING.get(job.name, {}) | overrides) as scene:
+    with flat_scene(job, TUNING[job.name]) as scene:
         finished = run([program, f"--osp:num-threads={options.threads}", scene, output])
     return Render(read_image(output), json.loads(finished.output)["seconds"])
 

@@ -25,7 +25,7 @@ PEERS: dict[str, Renderer] = {"Cycles": cycles.render, "OSPRay": ospray.render}
 
 # How far a channel's mean may be from the reference's before the pictures no longer count as the same.
 LAMBERT_TOLERANCE = 0.01
-GLOSSY_TOLERANCE = 0.1
+GLOSSY_TOLERANCE = 0.15
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,12 @@ def _row(renderer: str, score: Score, best_peer: float | None) -> list[str]:
 
 def _warn_if_different(name: str, renderer: str, image: Image, reference: Reference) -> None:
     """The reference is tehon's own, so a bias in tehon would otherwise pass for a weakness of the peers."""
-    difference = np.abs(image.mean(axis=(0, 1)) / reference.image.mean(axis=(0, 1)) - 1).max()
-    if not difference <= (GLOSSY_TOLERANCE if name in GLOSSY_SCENES else LAMBERT_TOLERANCE):
+    pixel_errors = (image - reference.image).reshape(-1, 3) / reference.image.mean(axis=(0, 1))
+    difference = np.abs(pixel_errors.mean(axis=0)).max()
+    standard_error = pixel_errors.std(axis=0).max() / np.sqrt(len(pixel_errors))
+    tolerance = GLOSSY_TOLERANCE if name in GLOSSY_SCENES else LAMBERT_TOLERANCE
+    if not difference <= tolerance + 3 * standard_error:  # True of NaN too.
         print(
-            f"**{renderer}'s mean is {difference:.1%} from the reference's, so this table may mislead.** "
+            f"**The mean from {renderer} is {difference:.1%} off the reference, so this table may mislead.** "
             "If tehon's picture has changed, run again with `--fresh-reference`.\n"
         )

@@ -89,12 +89,21 @@ double render(const json& scene, const char* output_path) {
     std::_Exit(EXIT_FAILURE);
 }
 
+/// Mipmaps would blur the textures, which the other renderers read at full size.
+void configure(OSPDevice device) {
+    constexpr bool kDisabled = true;
+    ospDeviceSetParam(device, "disableMipMapGeneration", OSP_BOOL, &kDisabled);
+    ospDeviceSetErrorCallback(device, exit_on_error, nullptr);
+    ospDeviceCommit(device);
+    ospDeviceRelease(device);
+}
+
 }  // namespace
 
 int main(int argc, const char** argv) try {
     if (ospInit(&argc, argv) != OSP_NO_ERROR) throw std::runtime_error("OSPRay did not start");
     if (argc != 3) throw std::runtime_error("usage: ospray-render [--osp:num-threads=N] SCENE.json OUT.pfm");
-    ospDeviceSetErrorCallback(ospGetCurrentDevice(), exit_on_error, nullptr);
+    configure(ospGetCurrentDevice());
     std::cout << json{{"seconds", render(json::parse(std::ifstream(argv[1])), argv[2])}} << '\n';
     ospShutdown();
 } catch (const std::exception& error) {
