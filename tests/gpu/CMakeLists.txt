@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.20)
+project(tehon-gpu LANGUAGES CXX)
+
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(tinyobjloader REQUIRED)
+find_package(tomlplusplus REQUIRED)
+
+# The shaders and the bugs are built in, so that the program can be copied to a machine with a GPU.
+file(GLOB embedded_files CONFIGURE_DEPENDS shaders/*.glsl bugs.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded_files})
+set(EMBEDDED_FILES "")
+foreach(path IN LISTS embedded_files)
+    cmake_path(GET path FILENAME name)
+    file(READ "${path}" text)
+    string(APPEND EMBEDDED_FILES "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+endforeach()
+configure_file(src/embedded.cpp.in embedded.cpp @ONLY)
+
+add_executable(tehon-gpu
+    src/bugs.cpp
+    src/constants.cpp
+    src/context.cpp
+    src/main.cpp
+    src/mesh.cpp
+    src/pfm.cpp
+    src/program.cpp
+    src/renderer.cpp
+    src/scene_file.cpp
+    src/scene_programs.cpp
+    src/shader_source.cpp
+    src/table.cpp
+    src/target.cpp
+    "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
+target_include_directories(tehon-gpu PRIVATE src)
+target_compile_features(tehon-gpu PRIVATE cxx_std_20)
+target_compile_options(tehon-gpu PRIVATE -Wall -Wextra -Werror)
+target_link_libraries(tehon-gpu PRIVATE
+    CLI11::CLI11 fmt::fmt OpenGL::EGL OpenGL::OpenGL tinyobjloader::tinyobjloader tomlplusplus::tomlplusplus)

@@ -1,0 +1,41 @@
+#include "bugs.hpp"
+
+#include "embedded.hpp"
+#include "error.hpp"
+#include "table.hpp"
+
+namespace gpu {
+
+std::vector<Bug> all_bugs() {
+    constexpr std::string_view file = "bugs.toml";
+    const toml::table document = toml::parse(embedded_file(file), file);
+    Table root(document);
+    std::vector<Bug> bugs;
+    for (const std::string& name : root.keys()) {
+        bugs.push_back(root.within(name, [&](Table& table) {
+            const auto text = [&](std::string_view key) { return table.get<std::string>(key); };
+            return Bug{name,           text("description"), text("scene"),
+                       text("shader"), text("correct"),     text("faulty")};
+        }));
+    }
+    return bugs;
+}
+
+Bug find_bug(std::string_view name) {
+    for (const Bug& bug : all_bugs()) {
+        if (bug.name == name) return bug;
+    }
+    throw InputError("there is no bug \"{}\" (see --list-bugs)", name);
+}
+
+std::string plant(const Bug& bug, std::string source) {
+    const std::size_t start = source.find(bug.correct);
+    if (start == std::string::npos || start != source.rfind(bug.correct)) {
+        throw InputError("bugs.toml: {}: \"{}\" must occur exactly once in {}", bug.name, bug.correct,
+                         bug.shader);
+    }
+    source.replace(start, bug.correct.size(), bug.faulty);
+    return source;
+}
+
+}  // namespace gpu

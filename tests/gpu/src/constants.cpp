@@ -1,0 +1,142 @@
+#include "constants.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <type_traits>
+
+namespace gpu {
+namespace {
+
+/// A GLSL expression and its type.
+struct Value {
+    std::string type, text;
+};
+
+Value glsl(bool value) { return {"bool", fmt::to_string(value)}; }
+Value glsl(int value) { return {"int", fmt::to_string(value)}; }
+Value glsl(double value) { return {"float", fmt::format("{:.9e}", value)}; }
+
+template <typename Enum, typename = std::enable_if_t<std::is_enum_v<Enum>>>
+Value glsl(Enum value) {
+    return glsl(static_cast<int>(value));
+}
+
+Value construct(const std::string& type, const std::vector<Value>& arguments) {
+    std::vector<std::string> texts(arguments.size());
+    std::ranges::transform(arguments, texts.begin(), &Value::text);
+    return {type, fmt::format("{}({})", type, fmt::join(texts, ", "))};
+}
+
+Value glsl(Size size) { return construct("vec2", {glsl(size.width), glsl(size.height)}); }
+Value glsl(Vec3 v) { return construct("vec3", {glsl(v.x), glsl(v.y), glsl(v.z)}); }
+Value glsl(const Transform& t) {
+    return construct("mat4x3", {glsl(t.x), glsl(t.y), glsl(t.z), glsl(t.origin)});
+}
+
+Value glsl(const Light& light) {
+    const auto cosine = [](float cone_degrees) { return glsl(std::cos(radians(cone_degrees) / 2)); };
+    return construct("Light",
+                     {glsl(light.type), glsl(light.position), glsl(light.direction), glsl(light.intensity),
+                      cosine(light.inner_degrees), cosine(light.outer_degrees)});
+}
+
+/// GLSL has no empty arrays, so an empty list gets one default element.
+template <typename T>
+Value glsl(std::span<const T> items) {
+    std::vector<Value> elements;
+    for (const T& item : items) elements.push_back(glsl(item));
+    if (elements.empty()) elements.push_back(glsl(T{}));
+    return construct(fmt::format("{}[{}]", elements.front().type, elements.size()), elements);
+}
+
+template <typename T>
+std::string constant(std::string_view name, const T& value) {
+    const auto [type, text] = glsl(value);
+    return fmt::format("const {} {} = {};\n", type, name, text);
+}
+
+std::string camera_constants(const Camera& camera) {
+    std::string text = constant("CAMERA_POSITION", camera.position);
+    text += constant("CAMERA_LOOK_AT", camera.look_at);
+    text += constant("CAMERA_UP", camera.up);
+    text += constant("TAN_HALF_FOV_Y", std::tan(radians(camera.fov_y_degrees) / 2));
+    text += constant("NEAR", camera.near);
+    text += constant("FAR", camera.far);
+    return text;
+}
+
+std::string light_constants(std::span<const Light> lights) {
+    const auto sun = std::ranges::find(lights, LightType::directional, &Light::type);
+    std::string text = constant("LIGHT_COUNT", static_cast<int>(lights.size()));
+    text += constant("LIGHTS", lights);
+    text += constant("MAIN_LIGHT", sun != lights.end() ? *sun : Light{});
+    return text;
+}
+
+std::string probe_constants(const Probe& probe) {
+    std::string text = constant("SH", std::span<const Vec3>(probe.sh));
+    text += constant("SH_L2", probe.l2);
+    text += constant("SH_PER_VERTEX", probe.per_vertex);
+    return text;
+}
+
+std::string fog_constants(const Fog& fog) {
+    std::string text = constant("FOG_MODEL", fog.model);
+    text += constant("FOG_OFFSET", fog.offset);
+    text += constant("FOG_STEPS", fog.steps);
+    text += constant("FOG_EXTINCTION", fog.extinction);
+    text += constant("FOG_INTENSITY", fog.intensity);
+    text += constant("FOG_COLOR", fog.color);
+    text += constant("FOG_SCATTERING", fog.scattering);
+    text += constant("FOG_ABSORPTION", fog.absorption);
+    text += constant("FOG_ANISOTROPY", fog.anisotropy);
+    text += constant("FOG_RANGE", fog.range);
+    return text;
+}
+
+}  // namespace
+
+std::string scene_constants(const Scene& scene, int shadow_triangles) {
+    std::string text = constant("SIZE", scene.size);
+    text += constant("SHADOW_TRIANGLES", shadow_triangles);
+    text += camera_constants(scene.camera);
+    text += light_constants(scene.lights);
+    text += probe_constants(scene.ambient);
+    if (scene.fog) text += fog_constants(*scene.fog);
+    return text;
+}
+
+std::string object_constants(const Object& object, int first_triangle) {
+    std::string text = constant("WORLD_FROM_OBJECT", object.world_from_object);
+    text += constant("OBJECT_FROM_WORLD", inverse(object.world_from_object));
+    text += constant("FIRST_TRIANGLE", first_triangle);
+    text += constant("MATERIAL", object.material.shading);
+    text += constant("COLOR", object.material.color);
+    text += constant("EMISSION", object.material.emission);
+    return text;
+}
+
+std::string field_constants(const Field& field, const Transform& world_from_field, bool casts_shadows) {
+    std::string text = constant("FIELD_FROM_WORLD", inverse(world_from_field));
+    text += constant("FIELD_SCALE", world_from_field.scale());
+    text += constant("FIELD_BOUND", field.bound);
+    text += constant("FIELD_CASTS_SHADOWS", casts_shadows);
+    text += constant("MARCH_STYLE", field.march.style);
+    text += constant("LOOP", field.march.loop);
+    text += constant("MIN_DISTANCE", field.march.min_distance);
+    text += constant("MAX_DISTANCE", field.march.max_distance);
+    text += constant("NORMAL_DELTA", field.march.normal_delta);
+    text += constant("SHADOW_LOOP", field.march.shadow_loop);
+    text += constant("SHADOW_MIN_DISTANCE", field.march.shadow_min_distance);
+    text += constant("SHADOW_OFFSET", field.march.shadow_offset);
+    return text;
+}
+
+std::string shadertoy_constants(const Scene& scene) {
+    const Vec3 resolution{static_cast<float>(scene.size.width), static_cast<float>(scene.size.height), 1};
+    return constant("iTime", scene.time) + constant("iResolution", resolution);
+}
+
+}  // namespace gpu

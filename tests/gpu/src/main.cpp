@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <limits>
+#include <map>
+#include <sstream>
+
+#include "bugs.hpp"
+#include "context.hpp"
+#include "error.hpp"
+#include "pfm.hpp"
+#include "renderer.hpp"
+#include "scene_file.hpp"
+#include "target.hpp"
+
+namespace gpu {
+namespace {
+
+constexpr int exit_bad_input = 2;
+constexpr int exit_system_failed = 3;
+
+const std::map<std::string, GLenum> target_formats{{"float", GL_RGBA32F},
+                                                   {"half", GL_RGBA16F},
+                                                   {"r11g11b10", GL_R11F_G11F_B10F},
+                                                   {"srgb8", GL_SRGB8_ALPHA8}};
+
+struct Options {
+    std::string scene, output, bug, size;
+    std::string target = "float";
+    int timed_frames = 0;
+    bool list_bugs = false;
+};
+
+void declare(CLI::App& app, Options& options) {
+    app.add_option("scene", options.scene, "A tehon scene file")->check(CLI::ExistingFile);
+    app.add_option("-o,--output", options.output, "The PFM image to write");
+    app.add_option("--bug", options.bug, "Plant this bug in the shaders");
+    app.add_option("--size", options.size, "WxH, in place of the scene's size");
+    app.add_option("--target", options.target, "The format of the colour buffer")
+        ->check(CLI::IsMember(target_formats));
+    app.add_option("--time-frames", options.timed_frames, "Print the best time of this many frames, as JSON")
+        ->check(CLI::PositiveNumber);
+    app.add_flag("--list-bugs", options.list_bugs, "Print each bug's name, scene and description");
+}
+
+Size parse_size(const std::string& text) {
+    std::istringstream stream(text);
+    Size size;
+    char separator = 0;
+    stream >> size.width >> separator >> size.height;
+    if (!stream || !stream.eof() || separator != 'x') throw InputError("--size {}: expected WxH", text);
+    return size;
+}
+
+double best_seconds_per_frame(const Renderer& renderer, const Target& target, int frames) {
+    using Clock = std::chrono::steady_clock;
+    double best = std::numeric_limits<double>::infinity();
+    for (int i = 0; i < frames; ++i) {
+        const Clock::time_point start = Clock::now();
+        renderer.draw(target);
+        best = std::min(best, std::chrono::duration<double>(Clock::now() - start).count());
+    }
+    return best;
+}
+
+void list_bugs() {
+    for (const Bug& bug : all_bugs()) fmt::print("{}\t{}\t{}\n", bug.name, bug.scene, bug.description);
+}
+
+void render(const Options& options) {
+    if (options.scene.empty() || (options.output.empty() && options.timed_frames == 0)) {
+        throw InputError("name a scene, and -o or --time-frames (see --help)");
+    }
+    const auto bug = options.bug.empty() ? std::nullopt : std::optional(find_bug(options.bug));
+    Scene scene = load_scene(options.scene);
+    if (!options.size.empty()) scene.size = parse_size(options.size);
+
+    const Context context;
+    const Target target(scene.size, target_formats.at(options.target));
+    const Renderer renderer(scene, bug);
+    renderer.draw(target);  // drivers finish compiling here, so this frame is not timed
+    if (options.timed_frames > 0) {
+        fmt::print("{{\"renderer\": \"{}\", \"seconds_per_frame\": {:.6g}}}\n", context.renderer(),
+                   best_seconds_per_frame(renderer, target, options.timed_frames));
+    }
+    if (!options.output.empty()) write_pfm(options.output, scene.size, target.read());
+}
+
+int run(int argc, char** argv) {
+    CLI::App app("Draws a tehon scene with OpenGL.", "tehon-gpu");
+    Options options;
+    declare(app, options);
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? 0 : exit_bad_input;
+    }
+    options.list_bugs ? list_bugs() : render(options);
+    return 0;
+}
+
+int report(const std::exception& error, int exit_code) {
+    std::fprintf(stderr, "tehon-gpu: %s\n", error.what());
+    return exit_code;
+}
+
+}  // namespace
+}  // namespace gpu
+
+int main(int argc, char** argv) {
+    try {
+        return gpu::run(argc, argv);
+    } catch (const gpu::InputError& error) {
+        return gpu::report(error, gpu::exit_bad_input);
+    } catch (const std::exception& error) {
+        return gpu::report(error, gpu::exit_system_failed);
+    }
+}
