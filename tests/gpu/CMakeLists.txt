@@ -33,6 +33,7 @@ add_executable(tehon-gpu
     src/table.cpp
     src/target.cpp
     "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
+set_target_properties(tehon-gpu PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 target_include_directories(tehon-gpu PRIVATE src)
 target_compile_features(tehon-gpu PRIVATE cxx_std_20)
 target_compile_options(tehon-gpu PRIVATE -Wall -Wextra -Werror)

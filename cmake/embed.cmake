@@ -1,0 +1,13 @@
+# Writes the source of embedded(), which holds these files from src.
+function(tehon_embed output_variable)
+  set(code "#include \"base/embedded.h\"\n\n#include <stdexcept>\n\nstd::string_view tehon::embedded(std::string_view path) {\n")
+  foreach(file IN LISTS ARGN)
+    file(READ ${PROJECT_SOURCE_DIR}/src/${file} text)
+    string(APPEND code "    if (path == \"${file}\") return R\"embedded(${text})embedded\";\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${file})
+  endforeach()
+  string(APPEND code "    throw std::logic_error(\"no such embedded file\");\n}\n")
+  file(WRITE ${PROJECT_BINARY_DIR}/embedded.txt "${code}")
+  configure_file(${PROJECT_BINARY_DIR}/embedded.txt ${PROJECT_BINARY_DIR}/embedded.cpp COPYONLY)
+  set(${output_variable} ${PROJECT_BINARY_DIR}/embedded.cpp PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,36 @@
+# How every file is compiled.
+
+# Highway does not know every CPU that -march=native can name, so the build picks a level instead.
+if(NOT TEHON_ARCH)
+  include(CheckCXXSourceRuns)
+  check_cxx_source_runs([[int main() { return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") ? 0 : 1; }]] cpu_has_avx512)
+  check_cxx_source_runs([[int main() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? 0 : 1; }]] cpu_has_avx2)
+  if(cpu_has_avx512)
+    set(level x86-64-v4)
+  elseif(cpu_has_avx2)
+    set(level x86-64-v3)
+  else()
+    message(FATAL_ERROR "tehon needs an x86-64 CPU with AVX2 and FMA")
+  endif()
+  set(TEHON_ARCH ${level} CACHE STRING "x86-64-v3 or x86-64-v4" FORCE)
+endif()
+
+add_library(tehon_options INTERFACE)
+target_include_directories(tehon_options INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(tehon_options INTERFACE fmt::fmt PkgConfig::highway Threads::Threads)
+target_compile_options(tehon_options INTERFACE
+  # Without AES and PCLMUL, Highway falls back to four lanes.
+  -march=${TEHON_ARCH} -maes -mpclmul
+  # Only an explicit fma() fuses, so that every build gives the same bits.
+  -ffp-contract=off -fno-math-errno
+  # Packets are handled as plain words when they are packed or passed to compiled shaders.
+  -fno-strict-aliasing
+  -Wall -Wextra -Wno-missing-field-initializers
+  # Idle lanes are left unset on purpose.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>
+  $<$<BOOL:${TEHON_WERROR}>:-Werror>)
+
+function(tehon_precompile target)
+  target_precompile_headers(${target} PRIVATE <fmt/core.h> <hwy/highway.h> <algorithm> <cmath> <filesystem> <functional>
+                            <map> <memory> <mutex> <optional> <set> <span> <unordered_map> <variant> <vector>)
+endfunction()

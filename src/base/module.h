@@ -1,0 +1,12 @@
+#pragma once
+
+namespace tehon {
+
+/// Loads one of tehon's own modules and returns the object that it exports. OpenImageIO and LLVM each
+/// sit in a module, because loading them takes longer than many a whole command that needs neither.
+const void* load_module(const char* file_name);
+
+}  // namespace tehon
+
+/// Defined once in each module.
+extern "C" [[gnu::visibility("default")]] const void* tehon_module();

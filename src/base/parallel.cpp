@@ -1,0 +1,31 @@
+#include "base/parallel.h"
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
+namespace tehon {
+
+void parallel_for(size_t count, const std::function<void(size_t)>& work) {
+    tbb::this_task_arena::isolate(
+        [&] { tbb::parallel_for(size_t{0}, count, work, tbb::simple_partitioner()); });
+}
+
+void parallel_chunks(size_t count, size_t chunk, const std::function<void(size_t, size_t)>& work) {
+    parallel_for((count + chunk - 1) / chunk,
+                 [&](size_t i) { work(i * chunk, std::min(count, (i + 1) * chunk)); });
+}
+
+void with_threads(int threads, const std::function<void()>& work) {
+    if (threads == 0) return work();
+    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, size_t(threads));
+    tbb::task_arena(threads).execute(work);
+}
+
+int thread_count() { return tbb::this_task_arena::max_concurrency(); }
+
+int thread_index() { return std::max(0, tbb::this_task_arena::current_thread_index()); }
+
+}  // namespace tehon

@@ -1,0 +1,23 @@
+// The boundary to oneTBB.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace tehon {
+
+/// Calls `work(i)` for each i below `count`, in any order, on any thread. A thread that waits for
+/// these calls takes up no other work, so that its caller may hold a lock or per-thread scratch.
+void parallel_for(size_t count, const std::function<void(size_t)>& work);
+
+/// Calls `work(begin, end)` for consecutive ranges of `chunk` items.
+void parallel_chunks(size_t count, size_t chunk, const std::function<void(size_t, size_t)>& work);
+
+/// Runs `work` with this many threads at its disposal; 0 means one for each CPU that we may use.
+void with_threads(int threads, const std::function<void()>& work);
+
+int thread_count();
+/// Below thread_count(), and unique among the threads inside one parallel_for.
+int thread_index();
+
+}  // namespace tehon

@@ -1,0 +1,98 @@
+#include "cli/console.h"
+
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+namespace tehon {
+namespace {
+
+/// A file's text must not steer the terminal.
+std::string printable(std::string text) {
+    std::ranges::replace_if(text, [](char c) { return c >= 0 && c < ' ' && c != '\n' && c != '\t'; }, '?');
+    return text;
+}
+
+std::string on_one_line(const Json& value) {
+    if (value.is_string()) return value.get<std::string>();
+    if (!value.is_structured()) return value.dump();
+    std::vector<std::string> parts;
+    for (const auto& [key, item] : value.items())
+        parts.push_back((value.is_object() ? key + " " : "") + on_one_line(item));
+    return value.is_array() ? "[" + join(parts) + "]" : join(parts);
+}
+
+void list(const Json& object, int indent, std::string& out) {
+    for (const auto& [key, value] : object.items()) {
+        const bool is_list =
+            value.is_array() && !value.empty() && (value[0].is_object() || value[0].is_string());
+        if (!is_list && !value.is_object()) {
+            out += fmt::format("{:{}}{}: {}\n", "", indent, key, value.empty() ? "none" : on_one_line(value));
+            continue;
+        }
+        out += fmt::format("{:{}}{}:\n", "", indent, key);
+        if (value.is_object()) list(value, indent + 2, out);
+        for (size_t i = 0; is_list && i < value.size(); ++i)
+            out += fmt::format("{:{}}{}\n", "", indent + 2, on_one_line(value[i]));
+    }
+}
+
+}  // namespace
+
+ProgressCallback Console::progress() {
+    if (quiet || isatty(STDERR_FILENO) == 0) return {};
+    return [this](std::string_view stage, double fraction) {
+        const std::unique_lock lock(mutex_, std::try_to_lock);
+        if (!lock) return;
+        if (stage != stage_ || fraction < last_fraction_ - 0.5) {
+            stage_ = stage;
+            stage_clock_ = {};
+            last_drawn_ = 0;
+        }
+        last_fraction_ = fraction;
+        const double seconds = stage_clock_.seconds();
+        if (seconds - last_drawn_ < 0.1) return;
+        last_drawn_ = seconds;
+        constexpr int kWidth = 30;
+        const auto left = int64_t(ceil(seconds * (1 - fraction) / fraction));
+        fmt::print(stderr, "\r{} [{:<{}}] {:3.0f}%  {}:{:02} left\x1b[K", stage,
+                   std::string(size_t(fraction * kWidth), '#'), kWidth, 100 * fraction, left / 60, left % 60);
+        bar_is_shown_ = true;
+    };
+}
+
+void Console::clear_bar() {
+    if (std::exchange(bar_is_shown_, false)) fmt::print(stderr, "\r\x1b[K");
+}
+
+void Console::warn(const std::vector<std::string>& warnings) {
+    clear_bar();
+    for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
+}
+
+void Console::say(const std::string& line) {
+    clear_bar();
+    if (!quiet && !json) fmt::print("{}\n", printable(line));
+}
+
+void Console::report(const Json& result) {
+    clear_bar();
+    if (json) fmt::print("{}\n", json_text(result));
+}
+
+void Console::show(const Json& result) {
+    if (json) return report(result);
+    std::string text;
+    list(result, 0, text);
+    fmt::print("{}", printable(text));
+}
+
+void Console::report_error(const std::string& message) { report({{"error", message}}); }
+
+ExitCode Console::complain(const Error& error) {
+    clear_bar();
+    fmt::print(stderr, "tehon: {}\n", printable(error.what()));
+    return error.blame() == Error::Blame::kInput ? kBadInput : kSystemFailed;
+}
+
+}  // namespace tehon

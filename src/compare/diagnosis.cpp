@@ -1,0 +1,214 @@
+#include "compare/diagnosis.h"
+
+#include "compare/pixel_tally.h"
+
+namespace tehon {
+namespace {
+
+/// A mistake explains the error if it leaves no more than this share of the pixels that were off.
+constexpr double kMostUnexplained = 0.03;
+constexpr size_t kFewestPixelsOff = 16;
+constexpr size_t kMostPixelsTried = 1 << 16;
+
+/// Where the capture has the golden's pixel.
+struct Layout {
+    std::optional<Finding> finding;
+    bool flips_x = false, flips_y = false;
+    Vec2i shift{};
+};
+
+/// What the capture shows for the golden's radiance and an alpha.
+struct Coloring {
+    std::optional<Finding> finding;
+    std::function<Vec3(const Vec3& radiance, Float alpha)> apply;
+};
+
+std::vector<Layout> layouts() {
+    std::vector<Layout> all = {
+        {},
+        {Finding{
+             "flipped-y",
+             "The capture is upside down. OpenGL and Unity count rows from the bottom, files from the top."},
+         false, true},
+        {Finding{"flipped-x", "The capture is mirrored left to right: check the scene's convention."}, true,
+         false}};
+    for (const Vec2i shift : {Vec2i{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {-1, 1}, {1, -1}, {-1, -1}}) {
+        const std::string way = fmt::format("{}{}{}",
+                                            shift.x > 0   ? "right"
+                                            : shift.x < 0 ? "left"
+                                                          : "",
+                                            shift.x != 0 && shift.y != 0 ? " and " : "",
+                                            shift.y > 0   ? "down"
+                                            : shift.y < 0 ? "up"
+                                                          : "");
+        all.push_back(
+            {Finding{"shifted",
+                     fmt::format("The capture is shifted one pixel {}: check the viewport and the read-back.",
+                                 way)},
+             false, false, shift});
+    }
+    return all;
+}
+
+std::string describe_gain(float gain) {
+    const auto near = [&](float value) { return abs(gain / value - 1) < 0.015f; };
+    return fmt::format("The capture is {:.4g} times as bright{}", gain,
+                       near(kPi)      ? ", which is pi: a 1/pi is missing from the lights or the BRDF."
+                       : near(kInvPi) ? ", which is 1/pi: it divides by pi once too often."
+                                      : fmt::format(" ({:+.2f} stops).", std::log2(gain)));
+}
+
+class Trial {
+public:
+    Trial(const ImagePair& pair, const Tolerance& tolerance, const Layout& layout)
+        : pair_(pair), tolerance_(tolerance) {
+        const int width = pair.width(), height = pair.height();
+        const int row_step = int(pair.golden.pixel_count() / kMostPixelsTried) | 1;
+        for (int y = row_step / 2; y < height; y += row_step) {
+            for (int x = 0; x < width; x += kLanes) {
+                const Int own_x = Int::iota() + x;
+                const Int from_x = (layout.flips_x ? width - 1 - own_x : own_x) + layout.shift.x;
+                const int from_y = (layout.flips_y ? height - 1 - y : y) + layout.shift.y;
+                const size_t first = size_t(y) * size_t(width) + size_t(x);
+                const Mask lanes = pair.counted(first, first + size_t(width - x)) & (from_x >= 0) &
+                                   (from_x < width) & Mask(from_y >= 0 && from_y < height);
+                const Int from = keep(lanes, from_x + from_y * width);
+                const Vec3 value(gather(pair.capture.plane(0), from), gather(pair.capture.plane(1), from),
+                                 gather(pair.capture.plane(2), from));
+                const Float alpha =
+                    pair.golden.channels().size() > 3       ? Float::load(pair.golden.plane(3) + first)
+                    : pair.capture_alpha.channels().empty() ? Float(1)
+                                                            : gather(pair.capture_alpha.plane(0), from);
+                samples_.push_back({first, lanes & is_finite(value), value, alpha});
+            }
+        }
+    }
+
+    /// Stops counting past `enough`.
+    size_t pixels_off(const Coloring& coloring, size_t enough) const {
+        size_t off = 0;
+        for (const Sample& s : samples_) {
+            Vec3 low = pair_.golden_radiance(s.first), high = low;
+            if (pair_.golden_is_quantized()) {
+                // The true value was anywhere within half a step.
+                const Vec3 stored = ColorView(pair_.golden, {0, 1, 2}).packet(s.first);
+                low = linear_from_srgb(upper(stored - Vec3(0.5f / 255), Vec3(0)));
+                high = linear_from_srgb(stored + Vec3(0.5f / 255));
+            }
+            low = coloring.apply(low, s.alpha);
+            high = pair_.golden_is_quantized() ? coloring.apply(high, s.alpha) : low;
+            off += size_t(count(s.lanes & (pair_.error(low, high, s.value) >
+                                           allowed_error(tolerance_, pair_.kinds(s.first)))));
+            if (off > enough) break;
+        }
+        return off;
+    }
+
+    /// The median ratio of capture to golden, where neither is black or clipped.
+    float gain() const {
+        std::vector<float> ratios;
+        for (size_t i = 0; i < samples_.size(); i += samples_.size() / 512 + 1) {
+            const Sample& s = samples_[i];
+            const Vec3 stored = ColorView(pair_.golden, {0, 1, 2}).packet(s.first);
+            const Vec3 ratio = pair_.linear(s.value) / pair_.linear(stored);
+            for (int c = 0; c < 3; ++c) {
+                const Mask usable =
+                    pair_.is_display ? (min(stored[c], s.value[c]) > 0.1f) & (max(stored[c], s.value[c]) < 1)
+                                     : ratio[c] > 0;
+                for_each_lane(s.lanes & usable & is_finite(ratio[c]),
+                              [&](int lane) { ratios.push_back(ratio[c][lane]); });
+            }
+        }
+        if (ratios.empty()) return 1;
+        std::ranges::nth_element(ratios, ratios.begin() + ptrdiff_t(ratios.size() / 2));
+        return ratios[ratios.size() / 2];
+    }
+
+private:
+    struct Sample {
+        size_t first;
+        Mask lanes;
+        Vec3 value;
+        Float alpha;
+    };
+    const ImagePair& pair_;
+    const Tolerance& tolerance_;
+    std::vector<Sample> samples_;
+};
+
+std::vector<Coloring> colorings(const ImagePair& pair, float gain) {
+    // A golden that is quantised has been through its display transform already.
+    const auto shown = [&pair](const Vec3& c) {
+        return pair.golden_is_quantized() ? srgb_from_linear(each(c, saturate))
+               : pair.is_display          ? pair.display.encode(c)
+                                          : c;
+    };
+    const auto straight = [&pair](const Vec3& c, Float alpha) {
+        return pair.is_display && !pair.golden_is_quantized() && pair.golden.channels().size() > 3
+                   ? keep(alpha > 0, c / alpha)
+                   : c;
+    };
+    const auto plain = [=](const Vec3& c, Float alpha) { return shown(straight(c, alpha)); };
+    std::vector<Coloring> all = {{{}, plain}};
+    for (const std::string order : {"BGR", "GRB", "RBG", "GBR", "BRG"}) {
+        all.push_back(
+            {Finding{"channels-swapped", fmt::format("The capture holds {} where RGB belongs.", order)},
+             [=](const Vec3& c, Float alpha) {
+                 const auto channel = [&](size_t i) {
+                     return c[int(std::string_view("RGB").find(order[i]))];
+                 };
+                 return plain({channel(0), channel(1), channel(2)}, alpha);
+             }});
+    }
+    const Finding twice{"srgb-twice",
+                        pair.is_display
+                            ? "The capture was sRGB-encoded twice: both the shader and the target do it."
+                            : "The capture is sRGB-encoded, though a float file should be linear."};
+    const Finding missing{"srgb-missing",
+                          pair.is_display
+                              ? "The capture was never sRGB-encoded: its integers hold linear values."
+                              : "The capture was sRGB-decoded once too often."};
+    all.push_back({twice, [=](const Vec3& c, Float alpha) { return srgb_from_linear(plain(c, alpha)); }});
+    all.push_back({twice, [=](const Vec3& c, Float alpha) {
+                       return srgb_from_linear(each(plain(c, alpha), saturate));
+                   }});
+    all.push_back({missing, [=](const Vec3& c, Float alpha) { return linear_from_srgb(plain(c, alpha)); }});
+    const Finding multiplied{"premultiplied-alpha",
+                             "The capture's colours are multiplied by alpha once more than the golden's."};
+    all.push_back({multiplied, [=](const Vec3& c, Float alpha) { return plain(c * alpha, alpha); }});
+    all.push_back({multiplied, [=](const Vec3& c, Float alpha) { return plain(c, alpha) * alpha; }});
+    all.push_back({Finding{"premultiplied-alpha",
+                           "The capture's colours are not multiplied by alpha, and the golden's are."},
+                   [=](const Vec3& c, Float alpha) { return plain(keep(alpha > 0, c / alpha), alpha); }});
+    all.push_back({Finding{"exposure", describe_gain(gain)},
+                   [=](const Vec3& c, Float alpha) { return plain(c * gain, alpha); }});
+    return all;
+}
+
+}  // namespace
+
+std::vector<Finding> diagnose(const ImagePair& pair, const Tolerance& tolerance) {
+    std::optional<size_t> allowed;
+    std::vector<Finding> best;
+    for (const Layout& layout : layouts()) {
+        const Trial trial(pair, tolerance, layout);
+        for (const Coloring& coloring : colorings(pair, trial.gain())) {
+            const size_t off = trial.pixels_off(coloring, allowed.value_or(~size_t{0}));
+            if (!allowed) {
+                if (off < kFewestPixelsOff) return {};
+                allowed = size_t(kMostUnexplained * double(off));
+            } else if (off <= *allowed) {
+                best.clear();
+                for (const auto& finding : {layout.finding, coloring.finding}) {
+                    if (finding) best.push_back(*finding);
+                }
+                // Simpler stories come first, so another must explain far more to take this one's place.
+                if (off < kFewestPixelsOff) return best;
+                allowed = off / 4;
+            }
+        }
+    }
+    return best;
+}
+
+}  // namespace tehon

@@ -1,0 +1,204 @@
+#include "compare/image_pair.h"
+
+#include "image/image_file.h"
+
+namespace tehon {
+namespace {
+
+constexpr size_t kChunk = 1 << 14;
+
+/// Three channels as R, G, B, then any others.
+Image take(Image image, const Rect& region, const std::array<int, 3>& colors, std::optional<int> alpha) {
+    std::vector<int> channels(colors.begin(), colors.end());
+    if (alpha) channels.push_back(*alpha);
+    const std::vector<std::string> names = {"R", "G", "B", "A"};
+    return std::move(image).rearranged(region, channels,
+                                       {names.begin(), names.begin() + ptrdiff_t(channels.size())});
+}
+
+}  // namespace
+
+ImagePair::ImagePair(Image golden_file, Image capture_file, const Selection& selection,
+                     std::optional<Precision> target) {
+    if (golden_file.rect() != capture_file.rect()) {
+        const bool is_turned =
+            capture_file.metadata.contains("Orientation") && capture_file.metadata["Orientation"] != "1";
+        fail("the sizes differ: the golden is {}x{} and the capture {}x{}{}", golden_file.width(),
+             golden_file.height(), capture_file.width(), capture_file.height(),
+             is_turned ? ", with an EXIF orientation tag, which is not applied" : "");
+    }
+    const Rect region = selection.region.value_or(golden_file.rect());
+    if (region.empty() || region.within(golden_file.rect()) != region)
+        fail("the region is not within the {}x{} picture", golden_file.width(), golden_file.height());
+    if (selection.mask != nullptr && selection.mask->rect() != golden_file.rect())
+        fail("the mask is {}x{}, not the pictures' size", selection.mask->width(), selection.mask->height());
+    origin = {region.x, region.y};
+
+    const auto coarser = [](int a, int b) { return a == 0 || b == 0 ? max(a, b) : min(a, b); };
+    bits_ = target == Precision::kEightBit
+                ? 8
+                : min(16, coarser(golden_file.integer_bits, capture_file.integer_bits));
+    is_display = bits_ > 0;
+    const bool has_halves = golden_file.half_floats || capture_file.half_floats;
+    precision = target.value_or(bits_ == 8   ? Precision::kEightBit
+                                : has_halves ? Precision::kHalf
+                                             : Precision::kFloat);
+    display = selection.layer.empty() ? with_context("the golden", [&] { return display_of(golden_file); })
+                                      : Display{DisplayTransform::kRaw};
+
+    // Engines leave anything in alpha, so it counts only if the golden has a use for it.
+    const auto golden_alpha = golden_file.find("A"), own_alpha = capture_file.find("A");
+    const bool uses_alpha = selection.layer.empty() && own_alpha && golden_file.has_transparency();
+    if (own_alpha && capture_file.has_transparency())
+        capture_alpha = capture_file.extract(region, {*own_alpha});
+    if (const auto marks = golden_file.find(kFragileChannel)) {
+        kinds_ = golden_file.extract(region, {*marks}).release(0);
+        has_marks_ = true;
+    }
+    if (const auto part = golden_file.find(kPartChannel)) parts = golden_file.extract(region, {*part});
+    // A capture of one layer usually holds it as its colour.
+    const bool capture_has_layer = std::ranges::any_of(
+        capture_file.channels(), [&](const std::string& name) { return name.starts_with(selection.layer); });
+    const auto golden_colors =
+        with_context("the golden", [&] { return golden_file.color_channels(selection.layer); });
+    const auto capture_colors = with_context(
+        "the capture", [&] { return capture_file.color_channels(capture_has_layer ? selection.layer : ""); });
+    golden = take(std::move(golden_file), region, golden_colors, uses_alpha ? golden_alpha : std::nullopt);
+    capture = take(std::move(capture_file), region, capture_colors, uses_alpha ? own_alpha : std::nullopt);
+
+    if (is_display && golden.integer_bits == 0) radiance_ = golden.cropped(golden.rect());
+    for (Image* image : {&golden, &capture}) {
+        if (!is_display || (image->integer_bits == bits_ && !uses_alpha)) continue;
+        const ColorView colors(*image);
+        parallel_chunks(image->pixel_count(), kChunk, [&](size_t begin, size_t end) {
+            for (size_t i = begin; i < end; i += kLanes) {
+                const Float alpha = uses_alpha ? Float::load(image->plane(3) + i) : 1;
+                const Vec3 color = colors.packet(i);
+                // Integer files hold straight alpha, under which the colour of a clear pixel means nothing.
+                const Vec3 value = image->integer_bits == 0
+                                       ? value_of(color / alpha)
+                                       : each(color, [&](Float x) { return quantize(x, bits_); });
+                store_colors(select(is_finite(color), keep(quantize(alpha, bits_) > 0, value), color), *image,
+                             i, end);
+            }
+        });
+    }
+    counted_pixels_ = golden.pixel_count();
+    if (selection.mask != nullptr) apply_mask(selection.mask->cropped(region));
+
+    // Every few packets tell the brightness well enough.
+    const ColorView colors(golden);
+    double sum = 0, lit = 0;
+    for (size_t i = 0, step = (golden.pixel_count() / 65536 | 1) * 16; i < golden.pixel_count(); i += step) {
+        for (size_t first = i; first < min(i + 16, golden.pixel_count()); first += kLanes) {
+            const Float brightness = max_component(abs(linear(colors.packet(first))));
+            for_each_lane(counted(first, golden.pixel_count()) & (brightness > 0) & is_finite(brightness),
+                          [&](int lane) {
+                              sum += brightness[lane];
+                              ++lit;
+                          });
+        }
+    }
+    if (lit > 0) level_ = float(min(1.0, 4 * sum / lit));
+    if (!has_marks_) guess_kinds();
+}
+
+void ImagePair::apply_mask(const Image& mask) {
+    const ColorView shown = with_context("the mask", [&] { return ColorView(mask); });
+    mask_ = Buffer<float>(mask.pixel_count());
+    for (size_t i = 0; i < mask.pixel_count(); ++i) {
+        mask_[i] = max_component(shown[i]);
+        if (mask_[i] > 0) continue;
+        --counted_pixels_;
+        // So that filters carry no error in from outside.
+        for (int c = 0; c < int(golden.channels().size()); ++c) {
+            float& expected = golden.plane(c)[i];
+            capture.plane(c)[i] = expected = std::isfinite(expected) ? expected : 0;
+        }
+    }
+    if (counted_pixels_ == 0) fail("the mask is all black, so there is nothing to compare");
+}
+
+void ImagePair::guess_kinds() {
+    kinds_ = Buffer<float>(golden.pixel_count());
+    const ColorView colors(golden);
+    const auto w = size_t(width());
+    const size_t last = golden.pixel_count() - 1;
+    parallel_chunks(golden.pixel_count(), kChunk, [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; i += kLanes) {
+            const Vec3 own = colors.packet(i);
+            Float contrast = 0;
+            for (const size_t other : {i - 1, i + 1, i - w, i + w}) {
+                // At the picture's ends, a lane with no such neighbour is its own.
+                Vec3 neighbour = own;
+                if (other <= last && other + kLanes - 1 <= last) {
+                    neighbour = colors.packet(other);
+                } else {
+                    for (int lane = 0; lane < kLanes; ++lane) {
+                        if (other + size_t(lane) <= last)
+                            set_lane(neighbour, lane, colors[other + size_t(lane)]);
+                    }
+                }
+                contrast = max(max_component(abs(neighbour - own)), contrast);
+            }
+            keep(contrast > 0.03f * max(max_component(own), is_display ? 1 : level_),
+                 Float(float(Fragility::kSilhouette)))
+                .store(&kinds_[i], ptrdiff_t(end - i));
+        }
+    });
+}
+
+Mask ImagePair::counted(size_t first, size_t end) const {
+    const Mask inside = lanes_below(int(min<size_t>(end - first, kLanes)));
+    return mask_.size() > 0 ? inside & (Float::load(mask_.data() + first) > 0) : inside;
+}
+
+Vec3 ImagePair::linear(const Vec3& value) const {
+    if (!is_display || display.transform == DisplayTransform::kRaw) return value;
+    if (bits_ != 8) return linear_from_srgb(value);
+    static const std::array<float, 256> kDecoded = [] {
+        std::array<float, 256> table;
+        for (int i = 0; i < 256; i += kLanes)
+            linear_from_srgb((Float::iota() + float(i)) / 255).store(&table[size_t(i)]);
+        return table;
+    }();
+    return each(value, [](Float x) { return gather(kDecoded.data(), nearest_int(saturate(x) * 255)); });
+}
+
+Vec3 ImagePair::golden_radiance(size_t first) const {
+    return radiance_.channels().empty() ? linear(ColorView(golden, {0, 1, 2}).packet(first))
+                                        : ColorView(radiance_, {0, 1, 2}).packet(first);
+}
+
+Vec3 ImagePair::value_of(const Vec3& radiance) const {
+    return is_display ? each(display.encode(radiance), [&](Float x) { return quantize(x, bits_); })
+                      : radiance;
+}
+
+Float ImagePair::error(const Vec3& low, const Vec3& high, const Vec3& value) const {
+    // Two steps of the format, since GPUs may round toward zero, and blending rounds again.
+    const Vec3f steps = precision == Precision::kHalf        ? Vec3f(0x1p-9f)
+                        : precision == Precision::kR11G11B10 ? Vec3f(0x1p-5f, 0x1p-5f, 0x1p-4f)
+                                                             : Vec3f(0);
+    const Vec3 code(is_display ? 1 / float((1 << bits_) - 1) : 0);
+    const Vec3 nearest = upper(lower(value, high + code), low - code);
+    if (all(nearest == value)) return 0;
+    const Vec3 expected = linear(nearest), seen = linear(value);
+    // R11G11B10 has no sign.
+    const Vec3 storable = precision == Precision::kR11G11B10 ? upper(expected, Vec3(0)) : expected;
+    return max(max_component(abs(seen - storable) - abs(storable) * steps), 0) /
+           max(max_component(abs(expected)), level_);
+}
+
+Float ImagePair::error(size_t first) const {
+    const Vec3 expected = ColorView(golden, {0, 1, 2}).packet(first),
+               seen = ColorView(capture, {0, 1, 2}).packet(first);
+    Float result = select(is_finite(expected) & is_finite(seen), error(expected, expected, seen), kInfinity);
+    if (golden.channels().size() > 3) {
+        const Float apart = abs(Float::load(golden.plane(3) + first) - Float::load(capture.plane(3) + first));
+        result = select(is_finite(apart), max(apart - (is_display ? 1.5f / 255 : 0), result), kInfinity);
+    }
+    return result;
+}
+
+}  // namespace tehon

@@ -1,0 +1,52 @@
+// How far a capture may be from its golden.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "image/marks.h"
+
+namespace tehon {
+
+/// The format of the target that the capture was drawn to. Its rounding is never counted as error.
+enum class Precision { kFloat, kHalf, kR11G11B10, kEightBit };
+template <>
+inline constexpr auto kNames<Precision> = std::array{"float", "half", "r11g11b10", "8-bit"};
+
+enum class Metric { kFlip, kRmse, kRelativeMse, kPsnr, kSsim, kMaxAbs, kOverThreshold, kDeltaE };
+template <>
+inline constexpr auto kNames<Metric> =
+    std::array{"flip", "rmse", "relative_mse", "psnr", "ssim", "max_abs", "over_threshold", "delta_e"};
+
+constexpr bool higher_is_better(Metric metric) { return metric == Metric::kPsnr || metric == Metric::kSsim; }
+
+/// No more than `share` of the pixels of one kind may be off by more than `error`.
+struct PixelLimit {
+    double error;
+    double share;
+};
+
+struct Tolerance {
+    /// By default, that of the capture's file.
+    std::optional<Precision> precision;
+
+    bool judges_pixels = true;
+    /// By Fragility.
+    std::array<PixelLimit, kFragilities> pixels{{{0.002, 0.0002},
+                                                 {0.03, 0.005},
+                                                 {0.01, 0.003},
+                                                 {0.002, 0.005},
+                                                 {0.04, 0.005},
+                                                 {0.02, 0.03},
+                                                 {0.02, 0.05},
+                                                 {0.02, 0.03}}};
+    /// The most pixels over their limit in any 16x16 tile. One on an edge counts for an eighth.
+    double tile = 6;
+
+    std::map<Metric, double> metrics;
+
+    // As in idiff.
+    std::optional<double> fail, fail_percent, hard_fail;
+};
+
+}  // namespace tehon

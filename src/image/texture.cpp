@@ -1,0 +1,178 @@
+#include "image/texture.h"
+
+#include "base/parallel.h"
+#include "image/color.h"
+#include "math/rows.h"
+
+namespace tehon {
+namespace {
+
+/// The texel that whole coordinate `i` reads in a row of `size`. Always inside it, even for NaN.
+Int wrapped(Wrap wrap, Float i, Float size) {
+    if (wrap != Wrap::kClamp) {
+        const Float period = wrap == Wrap::kMirror ? 2 * size : size;
+        i -= period * floor((i + 0.5f) / period);
+        if (wrap == Wrap::kMirror) i = min(i, period - 1 - i);
+    }
+    return nearest_int(clamp(i, 0, size - 1));
+}
+
+constexpr Sampler kClamped{.wrap_u = Wrap::kClamp, .wrap_v = Wrap::kClamp};
+
+}  // namespace
+
+Texture::Texture(const Image& image, Content content) : is_float_(image.integer_bits == 0) {
+    allocate(finest_, {{image.width(), image.height()}});
+    const ColorView colors(image);
+    auto alpha = content == Content::kOpaqueColor ? std::nullopt : image.find("A");
+    if (!alpha && content == Content::kOpacity) alpha = image.color_channels()[0];
+    const bool decode = (content == Content::kColor || content == Content::kOpaqueColor) && !is_float_;
+    parallel_chunks(size_t(height()), 64, [&](size_t begin, size_t end) {
+        for (size_t y = begin; y < end; ++y) {
+            for (int x = 0; x < width(); x += kLanes) {
+                const size_t pixel = (size_t(height()) - 1 - y) * size_t(width()) + size_t(x);
+                const Vec3 color = colors.packet(pixel);
+                store(finest_, y * size_t(width()) + size_t(x), width() - x,
+                      {decode ? linear_from_srgb(color) : color,
+                       alpha ? Float::load(image.plane(*alpha) + pixel) : 1});
+            }
+        }
+    });
+}
+
+void Texture::allocate(Levels& levels, std::vector<Vec2i> sizes) const {
+    size_t texels = 0;
+    for (const Vec2i size : sizes) {
+        levels.starts.push_back(int32_t(texels));
+        texels += size_t(size.x) * size_t(size.y);
+    }
+    levels.sizes = std::move(sizes);
+    if (is_float_) {
+        levels.floats = Buffer<Vec4f>(texels);
+    } else {
+        levels.unorm16 = Buffer<int32_t>(2 * texels);
+    }
+}
+
+void Texture::store(Levels& levels, size_t first, int count, const Vec4& texels) const {
+    const auto pair = [](Float low, Float high) {
+        return nearest_int(saturate(low) * 65535) | nearest_int(saturate(high) * 65535) << 16;
+    };
+    const Int red_green = pair(texels.xyz.x, texels.xyz.y);
+    const Int blue_alpha = pair(texels.xyz.z, texels.w);
+    for (int lane = 0; lane < min(count, kLanes); ++lane) {
+        const size_t i = first + size_t(lane);
+        if (is_float_) {
+            levels.floats[i] = {lane_of(texels.xyz, lane), texels.w[lane]};
+        } else {
+            levels.unorm16[2 * i] = red_green[lane];
+            levels.unorm16[2 * i + 1] = blue_alpha[lane];
+        }
+    }
+}
+
+Vec4 Texture::fetch(const Levels& levels, Int index) const {
+    if (is_float_) return load_rows(rows_at(levels.floats.data(), index));
+    RowPointers rows;
+    for (int lane = 0; lane < kLanes; ++lane) {
+        rows[lane] = reinterpret_cast<const float*>(&levels.unorm16[2 * size_t(index[lane])]);
+    }
+    const Vec3 words = load_rows(rows).xyz;
+    const auto half = [](Float word, int shift) { return to_float((bits_as<Int>(word) >> shift) & 0xffff); };
+    return Vec4{{half(words.x, 0), half(words.x, 16), half(words.y, 0)}, half(words.y, 16)} * (1.f / 65535);
+}
+
+Vec4 Texture::filter(const Levels& levels, const Level& level, const Sampler& sampler, Mask point,
+                     Vec2 uv) const {
+    const Vec2 size{to_float(level.width), to_float(level.height)};
+    const Float shift = keep(!point, Float(0.5f));
+    const Vec2 position = uv * size - Vec2{shift, shift};
+    const Vec2 low{floor(position.x), floor(position.y)};
+    const Int left = wrapped(sampler.wrap_u, low.x, size.x);
+    const Int bottom = level.start + wrapped(sampler.wrap_v, low.y, size.y) * level.width;
+    const Vec4 first = fetch(levels, bottom + left);
+    if (all(point)) return first;
+    const Int right = wrapped(sampler.wrap_u, low.x + 1, size.x);
+    const Int top = level.start + wrapped(sampler.wrap_v, low.y + 1, size.y) * level.width;
+    const Float across = keep(!point, saturate(position.x - low.x));
+    return lerp(lerp(first, fetch(levels, bottom + right), across),
+                lerp(fetch(levels, top + left), fetch(levels, top + right), across),
+                keep(!point, saturate(position.y - low.y)));
+}
+
+const Texture::Levels& Texture::mips() const {
+    std::call_once(mips_made_, [this] {
+        std::vector<Vec2i> sizes;
+        for (Vec2i size = finest_.sizes[0]; sizes.empty() || size.x > 1 || size.y > 1;) {
+            size = {max(1, size.x / 2), max(1, size.y / 2)};
+            sizes.push_back(size);
+        }
+        allocate(mips_, sizes);
+        // Each texel is a bilinear read of the level before: a 2x2 mean where the size is even.
+        for (size_t i = 0; i < sizes.size(); ++i) {
+            const Levels& source = i == 0 ? finest_ : mips_;
+            const size_t s = i == 0 ? 0 : i - 1;
+            const Level finer{source.sizes[s].x, source.sizes[s].y, source.starts[s]};
+            const auto [w, h] = sizes[i];
+            for (int y = 0; y < h; ++y) {
+                for (int x = 0; x < w; x += kLanes) {
+                    const Vec2 uv{(Float::iota() + (float(x) + 0.5f)) / float(w),
+                                  (float(y) + 0.5f) / float(h)};
+                    store(mips_, size_t(mips_.starts[i]) + size_t(y * w + x), w - x,
+                          filter(source, finer, kClamped, false, uv));
+                }
+            }
+        }
+    });
+    return mips_;
+}
+
+Vec4 Texture::sample(const Sampler& sampler, Vec2 uv) const {
+    return filter(finest_, {width(), height(), 0}, sampler, sampler.magnify == Filter::kPoint, uv);
+}
+
+Vec4 Texture::sample_level(const Sampler& sampler, Mask point, Vec2 uv, Int level) const {
+    const Mask finest = level == 0;
+    Vec4 result{};
+    if (any(finest)) result = filter(finest_, {width(), height(), 0}, sampler, point, uv);
+    if (all(finest)) return result;
+    const Levels& levels = mips();
+    const Int mip = clamp(level, 1, int(levels.sizes.size()));
+    const Level coarse{max(Int(width()) >> mip, 1), max(Int(height()) >> mip, 1),
+                       gather(levels.starts.data(), mip - 1)};
+    return select(finest, result, filter(levels, coarse, sampler, point, uv));
+}
+
+Vec4 Texture::sample(const Sampler& sampler, Vec2 uv, Float level) const {
+    const Mask point =
+        select(level > 0, Mask(sampler.minify == Filter::kPoint), Mask(sampler.magnify == Filter::kPoint));
+    level = sampler.mips == MipFilter::kNone ? Float(0) : clamp(level, 0, 16);
+    if (sampler.mips == MipFilter::kNearest) level = ceil(level - 0.5f);
+    const Int finer = to_int(level);
+    const Vec4 result = sample_level(sampler, point, uv, finer);
+    const Float blend = frac(level);
+    return all(blend == 0) ? result : lerp(result, sample_level(sampler, point, uv, finer + 1), blend);
+}
+
+Vec4 Texture::sample(const Sampler& sampler, Vec2 uv, const Gradient& gradient) const {
+    // The formulas of the OpenGL specification and its EXT_texture_filter_anisotropic.
+    const Vec2 size{float(width()), float(height())};
+    const Float along_x = sqrt(dot(gradient.dx * size, gradient.dx * size));
+    const Float along_y = sqrt(dot(gradient.dy * size, gradient.dy * size));
+    const Float longer = max(along_x, along_y);
+    if (sampler.anisotropy == 1) return sample(sampler, uv, log2(longer));
+
+    const Float taps = clamp(ceil(min(longer / min(along_x, along_y), longer)), 1, float(sampler.anisotropy));
+    const Float level = log2(longer / taps);
+    const Vec2 axis = select(along_x > along_y, gradient.dx, gradient.dy);
+    Vec4 sum{};
+    for (int i = 0; any(float(i) < taps); ++i) {
+        const Vec4 tap = sample(sampler, uv + axis * ((float(i) + 0.5f) / taps - 0.5f), level);
+        assign(float(i) < taps, sum, sum + tap);
+    }
+    return sum * (1 / taps);
+}
+
+Vec3f Texture::average() const { return lane_of(sample(kClamped, {0.5f, 0.5f}, Float(16)).xyz, 0); }
+
+}  // namespace tehon

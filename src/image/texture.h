@@ -1,0 +1,87 @@
+// Textures, filtered as a GPU filters them.
+#pragma once
+
+#include <mutex>
+
+#include "base/names.h"
+#include "image/image.h"
+
+namespace tehon {
+
+enum class Wrap { kRepeat, kClamp, kMirror };
+template <>
+inline constexpr auto kNames<Wrap> = std::array{"repeat", "clamp", "mirror"};
+
+enum class Filter { kPoint, kLinear };
+enum class MipFilter { kNone, kNearest, kLinear };
+
+struct Sampler {
+    Wrap wrap_u = Wrap::kRepeat;
+    Wrap wrap_v = Wrap::kRepeat;
+    Filter magnify = Filter::kLinear;
+    Filter minify = Filter::kLinear;
+    MipFilter mips = MipFilter::kLinear;
+    int anisotropy = 1;
+
+    bool operator==(const Sampler&) const = default;
+};
+
+/// How a texture coordinate changes from one pixel to the next. Zero reads the finest level.
+struct Gradient {
+    Vec2 dx, dy;
+};
+
+/// Linear RGBA texels. (0, 0) is the picture's bottom left, as in Unity, OpenGL and OBJ.
+class Texture {
+public:
+    enum class Content {
+        kColor,        ///< Integer samples are sRGB, and are decoded before they are filtered.
+        kOpaqueColor,  ///< The same with alpha 1, for files whose fourth byte may be padding.
+        kData,
+        kOpacity,  ///< Data, whose alpha is its first channel if it has none of its own.
+    };
+
+    Texture(const Image& image, Content content);
+
+    int width() const { return finest_.sizes[0].x; }
+    int height() const { return finest_.sizes[0].y; }
+
+    /// A texel of the finest level, which must lie inside it.
+    Vec4 texel(Int x, Int y) const { return fetch(finest_, y * width() + x); }
+
+    /// The finest level.
+    Vec4 sample(const Sampler& sampler, Vec2 uv) const;
+    Vec4 sample(const Sampler& sampler, Vec2 uv, Float level) const;
+    Vec4 sample(const Sampler& sampler, Vec2 uv, const Gradient& gradient) const;
+
+    /// The mean of all texels.
+    Vec3f average() const;
+
+private:
+    /// Levels end to end. Integer pictures are kept in 16 bits, which holds sRGB's values to 8e-6.
+    struct Levels {
+        std::vector<Vec2i> sizes;
+        std::vector<int32_t> starts;
+        Buffer<int32_t> unorm16;  ///< Two words a texel.
+        Buffer<Vec4f> floats;
+    };
+    /// The size and place of the level that each lane reads.
+    struct Level {
+        Int width, height, start;
+    };
+
+    void allocate(Levels& levels, std::vector<Vec2i> sizes) const;
+    void store(Levels& levels, size_t first, int count, const Vec4& texels) const;
+    Vec4 fetch(const Levels& levels, Int index) const;
+    Vec4 filter(const Levels& levels, const Level& level, const Sampler& sampler, Mask point, Vec2 uv) const;
+    Vec4 sample_level(const Sampler& sampler, Mask point, Vec2 uv, Int level) const;
+    /// Levels 1 and up, made when first needed.
+    const Levels& mips() const;
+
+    bool is_float_;
+    Levels finest_;
+    mutable Levels mips_;
+    mutable std::once_flag mips_made_;
+};
+
+}  // namespace tehon

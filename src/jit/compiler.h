@@ -1,0 +1,85 @@
+// The boundary to glslang and LLVM, which live in a module of their own.
+//
+// A kernel is a fragment shader whose inputs and outputs are the floats of the buffer `tehon_io`. Each
+// packet is a record of such floats, in lanes; float 0 holds the mask of the active lanes. A kernel asks
+// its host for something by writing arguments there and then a service's number to `tehon_service[0]`.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "image/texture.h"
+
+namespace tehon {
+
+enum class Language { kHlsl, kGlsl };
+
+struct SourceFile {
+    std::string name;
+    std::string text;
+};
+
+/// Finds the file that `#include "name"` means in the file `from`, or throws.
+using IncludeHandler = std::function<SourceFile(const std::string& name, const std::string& from)>;
+
+/// What running code can reach besides its record and its uniforms.
+class KernelHost {
+public:
+    virtual ~KernelHost() = default;
+    /// Reads at `level` if `gradient` is null.
+    virtual Vec4 sample(Int texture, Vec2 uv, Float level, const Gradient* gradient) const = 0;
+    /// The kernel's `record` holds the arguments, and takes the answers.
+    virtual void serve(int service, Float* record, int packet) const = 0;
+};
+
+/// The functions that compiled code calls rather than holds a copy of.
+struct Runtime {
+    using Unary = Float (*)(Float);
+    using Binary = Float (*)(Float, Float);
+    Unary sin, cos, tan, asin, acos, atan, exp, exp2, log, log2;
+    Binary atan2, pow;
+};
+
+struct CompileRequest {
+    Language language;
+    std::string text;  ///< The whole translation unit, with `main`.
+    IncludeHandler include;
+    int record_floats;
+    bool quads;  ///< Each packet is a block of pixels, so derivatives exist.
+    Runtime runtime;
+};
+
+/// A global that the shader leaves to be set from outside. Matrices are in their constructor's order.
+struct Uniform {
+    enum class Scalar { kFloat, kInt, kTexture };
+
+    std::string name;
+    int first_word;
+    std::vector<Scalar> scalars;
+    bool used = false;
+};
+
+/// A kernel stops when one invocation has gone round its loops this many times in all.
+inline constexpr int kMaxLoopTurns = 1 << 20;
+
+struct MachineCode {
+    /// Returns 0, or 1 if it was stopped at kMaxLoopTurns.
+    using Entry = int (*)(Float* records, int packets, const uint32_t* uniforms, const KernelHost* host);
+
+    Entry entry = nullptr;
+    std::shared_ptr<void> owner;
+    std::vector<Uniform> uniforms;
+    int uniform_words = 0;
+    bool takes_derivatives = false;
+};
+
+class Compiler {
+public:
+    virtual ~Compiler() = default;
+    /// Errors start with "file:line: ", where a line is known.
+    virtual MachineCode compile(const CompileRequest& request) const = 0;
+};
+
+}  // namespace tehon

@@ -1,0 +1,134 @@
+#include "jit/compiler/front_end.h"
+
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+
+#include <deque>
+#include <set>
+#include <spirv-tools/optimizer.hpp>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "jit/compiler/inlined_size.h"
+
+namespace tehon {
+namespace {
+
+class Includer final : public glslang::TShader::Includer {
+public:
+    explicit Includer(const IncludeHandler& handler) : handler_(handler) {}
+
+    IncludeResult* includeLocal(const char* name, const char* from, size_t depth) override {
+        // glslang itself follows a cycle for ever, and ignores #pragma once.
+        constexpr size_t kMaxDepth = 32;
+        constexpr size_t kMaxIncludes = 4096;
+        try {
+            if (depth > kMaxDepth)
+                fail("includes are nested more than {} deep; is there a cycle?", kMaxDepth);
+            if (files_.size() > kMaxIncludes) fail("more than {} files are included", kMaxIncludes);
+            SourceFile& file = files_.emplace_back(handler_(name, from));
+            if (file.text.find("#pragma once") != std::string::npos && !served_.insert(file.name).second)
+                file.text = "\n";
+        } catch (const Error& error) {
+            // To glslang, a result with no name is a failure, and its text is the reason.
+            files_.push_back({"", error.what()});
+        }
+        const SourceFile& file = files_.back();
+        return &results_.emplace_back(file.name, file.text.data(), file.text.size(), nullptr);
+    }
+    IncludeResult* includeSystem(const char* name, const char* from, size_t depth) override {
+        return includeLocal(name, from, depth);
+    }
+    void releaseInclude(IncludeResult* /*result*/) override {}
+
+private:
+    const IncludeHandler& handler_;
+    std::deque<SourceFile> files_;
+    std::deque<IncludeResult> results_;
+    std::set<std::string> served_;
+};
+
+/// Later errors mostly follow from the first.
+[[noreturn]] void fail_with_first_error(std::string_view log) {
+    for (std::string_view rest = log; !rest.empty();) {
+        std::string_view line = take_line(rest);
+        if (!line.starts_with("ERROR: ")) continue;
+        line.remove_prefix(7);
+        // A linker error names its function on the next line.
+        const std::string_view detail = rest.starts_with("    ") ? trim(take_line(rest)) : "";
+        fail("{}{}{}", trim(line), detail.empty() ? "" : " ", detail);
+    }
+    fail("{}", trim(log));
+}
+
+std::vector<uint32_t> translate(const CompileRequest& request) {
+    [[maybe_unused]] static const bool initialised = glslang::InitializeProcess();
+    const bool hlsl = request.language == Language::kHlsl;
+    const auto messages = EShMessages(EShMsgSpvRules | EShMsgVulkanRules |
+                                      (hlsl ? EShMsgReadHlsl | EShMsgHlslDX9Compatible : EShMsgDefault));
+    glslang::TShader shader(EShLangFragment);
+    const char* text = request.text.c_str();
+    const char* name = "<tehon>";
+    shader.setStringsWithLengthsAndNames(&text, nullptr, &name, 1);
+    shader.setEntryPoint("main");
+    shader.setEnvInput(hlsl ? glslang::EShSourceHlsl : glslang::EShSourceGlsl, EShLangFragment,
+                       glslang::EShClientVulkan, 100);
+    shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_0);
+    shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_0);
+    if (!hlsl) shader.setEnvInputVulkanRulesRelaxed();  // Allows plain uniforms.
+    shader.setAutoMapBindings(true);
+    shader.setAutoMapLocations(true);
+    Includer includer(request.include);
+    if (!shader.parse(GetDefaultResources(), 450, false, messages, includer))
+        fail_with_first_error(shader.getInfoLog());
+
+    glslang::TProgram program;
+    program.addShader(&shader);
+    if (!program.link(messages) || !program.mapIO()) fail_with_first_error(program.getInfoLog());
+    glslang::SpvOptions options;
+    options.generateDebugInfo = true;
+    options.disableOptimizer = true;
+    std::vector<uint32_t> words;
+    glslang::GlslangToSpv(*program.getIntermediate(EShLangFragment), words, &options);
+    return words;
+}
+
+/// Only passes that leave every result as it is: the stock -O reassociates.
+std::vector<uint32_t> flatten(const std::vector<uint32_t>& words) {
+    std::string complaint;
+    spvtools::Optimizer optimizer(SPV_ENV_UNIVERSAL_1_3);
+    optimizer.SetMessageConsumer(
+        [&](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
+            if (level <= SPV_MSG_ERROR && complaint.empty()) complaint = message;
+        });
+    optimizer.RegisterPass(spvtools::CreateWrapOpKillPass())
+        .RegisterPass(spvtools::CreateDeadBranchElimPass())
+        .RegisterPass(spvtools::CreateMergeReturnPass())
+        .RegisterPass(spvtools::CreateInlineExhaustivePass())
+        .RegisterPass(spvtools::CreateEliminateDeadFunctionsPass())
+        .RegisterPass(spvtools::CreatePrivateToLocalPass())
+        .RegisterPass(spvtools::CreateScalarReplacementPass())
+        .RegisterPass(spvtools::CreateLocalAccessChainConvertPass())
+        .RegisterPass(spvtools::CreateSSARewritePass())
+        .RegisterPass(spvtools::CreateAggressiveDCEPass());
+    spvtools::ValidatorOptions validation;
+    validation.SetBeforeHlslLegalization(true);
+    validation.SetSkipBlockLayout(true);
+    std::vector<uint32_t> flat;
+    if (!optimizer.Run(words.data(), words.size(), &flat, validation, false)) {
+        fail("glslang turns this shader into invalid SPIR-V; try writing the construct more plainly: {}",
+             line_of(complaint, 1));
+    }
+    return flat;
+}
+
+}  // namespace
+
+std::vector<uint32_t> compile_to_spirv(const CompileRequest& request) {
+    const std::vector<uint32_t> words = translate(request);
+    check_inlined_size(words);
+    return flatten(words);
+}
+
+}  // namespace tehon

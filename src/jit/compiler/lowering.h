@@ -1,0 +1,16 @@
+#pragma once
+
+#include <llvm-c/Types.h>
+
+#include "jit/compiler.h"
+#include "jit/compiler/spirv.h"
+
+namespace tehon {
+
+inline constexpr const char* kEntryName = "kernel";
+
+/// Adds a MachineCode::Entry to `target`, and describes its uniforms in `code`.
+void lower_to_lanes(const SpirvModule& module, const CompileRequest& request, LLVMModuleRef target,
+                    MachineCode& code);
+
+}  // namespace tehon

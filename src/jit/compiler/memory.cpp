@@ -1,0 +1,182 @@
+#include "jit/compiler/memory.h"
+
+#include "base/error.h"
+
+namespace tehon {
+namespace {
+
+void serve(const KernelHost* host, int service, Float* record, int packet) {
+    host->serve(service, record, packet);
+}
+
+std::optional<uint32_t> constant_of(Value integers) {
+    Value first = LLVMIsConstant(integers) != 0 ? LLVMGetAggregateElement(integers, 0) : nullptr;
+    if (first == nullptr || LLVMIsAConstantInt(first) == nullptr) return {};
+    return uint32_t(LLVMConstIntGetZExtValue(first));
+}
+
+}  // namespace
+
+int Memory::declare_uniform(const std::string& name, const Type& type) {
+    Uniform uniform{name, code_.uniform_words, {}};
+    for (const Scalar scalar : type.scalars) {
+        uniform.scalars.push_back(scalar == Scalar::kFloat     ? Uniform::Scalar::kFloat
+                                  : scalar == Scalar::kTexture ? Uniform::Scalar::kTexture
+                                                               : Uniform::Scalar::kInt);
+    }
+    code_.uniform_words += type.size();
+    code_.uniforms.push_back(uniform);
+    return uniform.first_word;
+}
+
+void Memory::declare(const Instruction& variable) {
+    Pointer pointer{Space::kUnavailable, module_.type(variable.type).element, variable.result};
+    const Type& type = module_.type(pointer.type);
+    if (!type.unsupported.empty()) fail("{} is not supported", type.unsupported);
+    const auto storage = spv::StorageClass(variable[0]);
+    const auto is_buffer = [&](std::string_view name) {
+        return module_.name(variable.result) == name ||
+               (type.member_names.size() == 1 && type.member_names[0] == name);
+    };
+    if (is_buffer("tehon_io")) {
+        pointer.space = Space::kRecord;
+    } else if (is_buffer("tehon_service")) {
+        pointer.space = Space::kService;
+    } else if (storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate) {
+        local_scalars_ += type.size();
+        if (local_scalars_ > kMaxScalars) fail("the shader's arrays hold more than {} numbers", kMaxScalars);
+        pointer.space = Space::kLocal;
+        pointer.base = ir_.allocate(ir_.integers, type.size());
+        LLVMBuildMemSet(ir_.builder, pointer.base, LLVMConstNull(LLVMInt8TypeInContext(ir_.context)),
+                        ir_.scalar(type.size() * kGroupLanes * int(sizeof(int))), sizeof(Float));
+    } else if (storage == spv::StorageClassUniformConstant) {
+        pointer.space = Space::kUniform;
+        pointer.offset = declare_uniform(module_.name(variable.result), type);
+        if (type.scalars[0] != Scalar::kTexture) code_.uniforms.pop_back();  // A sampler needs no value.
+    } else if (storage == spv::StorageClassUniform && type.size() > 0) {
+        pointer.space = Space::kUniform;
+        pointer.offset = code_.uniform_words;
+        for (size_t i = 0; i < type.members.size(); ++i)
+            declare_uniform(type.member_names[i], module_.type(type.members[i]));
+    }
+    pointers_[variable.result] = pointer;
+}
+
+Value Memory::access_chain(const Instruction& chain, const std::function<Values(Id)>& value_of) {
+    Pointer pointer = pointers_.at(chain[0]);
+    Value lane_offset = value_of(chain[0])[0];
+    for (const Id id : chain.operands.subspan(1)) {
+        const Type& type = module_.type(pointer.type);
+        const bool is_buffer_array = type.members.empty() && type.length == 0;
+        if (is_buffer_array && pointer.space == Space::kUniform) fail("buffers are not supported");
+        const auto last = uint32_t(is_buffer_array ? record_floats_ : type.length) - 1;
+        Value index = value_of(id)[0];
+        if (const auto constant = constant_of(index)) {
+            pointer.type = module_.step_into(pointer.type, min(*constant, last), pointer.offset);
+            continue;
+        }
+        if (is_buffer_array) fail("buffers are not supported");
+        Value stride = ir_.integer(uint32_t(module_.type(type.element).size()));
+        lane_offset =
+            ir_.apply(LLVMAdd, lane_offset,
+                      ir_.apply(LLVMMul, ir_.intrinsic("llvm.umin", {index, ir_.integer(last)}), stride));
+        pointer.type = type.element;
+        pointer.varies = true;
+    }
+    pointers_[chain.result] = pointer;
+    return lane_offset;
+}
+
+Value Memory::lane_addresses(const Pointer& pointer, int offset, Value lane_offset) const {
+    Value index = ir_.apply(LLVMAdd, lane_offset, ir_.integer(uint32_t(offset)));
+    if (pointer.space == Space::kUniform) return ir_.element(ir_.word, arguments_.uniforms, index);
+    Values lanes;
+    for (int lane = 0; lane < kGroupLanes; ++lane) lanes.push_back(ir_.scalar(lane));
+    index = ir_.apply(LLVMAdd, ir_.apply(LLVMMul, index, ir_.integer(kGroupLanes)),
+                      LLVMConstVector(lanes.data(), kGroupLanes));
+    return ir_.element(ir_.word, pointer.base, index);
+}
+
+Values Memory::load(Id id, Value lane_offset) {
+    const Pointer& pointer = pointers_.at(id);
+    if (pointer.space == Space::kUnavailable || pointer.space == Space::kService) {
+        fail("\"{}\" has no value here", module_.name(pointer.variable));
+    }
+    const Type& type = module_.type(pointer.type);
+    for (Uniform& uniform : code_.uniforms) {
+        uniform.used |= pointer.space == Space::kUniform &&
+                        pointer.offset < uniform.first_word + int(uniform.scalars.size()) &&
+                        uniform.first_word < pointer.offset + type.size();
+    }
+    Values values;
+    for (int i = 0; i < type.size(); ++i) {
+        const int offset = pointer.offset + i;
+        Value words = nullptr;
+        if (pointer.varies) {
+            Value addresses = lane_addresses(pointer, offset, lane_offset);
+            words = ir_.intrinsic("llvm.masked.gather",
+                                  {addresses, ir_.scalar(4), ir_.truth(true), ir_.integer(0)},
+                                  {ir_.integers, LLVMTypeOf(addresses)});
+        } else if (pointer.space == Space::kUniform) {
+            Value word = ir_.load(ir_.word, ir_.element(ir_.word, arguments_.uniforms, ir_.scalar(offset)));
+            LLVMSetMetadata(word, LLVMGetMDKindIDInContext(ir_.context, "invariant.load", 14),
+                            LLVMMDNodeInContext(ir_.context, nullptr, 0));
+            words = ir_.splat(word);
+        } else if (pointer.space == Space::kRecord) {
+            words = load_record(offset);
+        } else {
+            words = ir_.load(ir_.integers, ir_.element(ir_.integers, pointer.base, ir_.scalar(offset)));
+        }
+        values.push_back(ir_.from_words(words, type.scalars[size_t(i)]));
+    }
+    return values;
+}
+
+void Memory::store(Id id, Value lane_offset, const Values& values, Value mask) const {
+    const Pointer& pointer = pointers_.at(id);
+    if (pointer.space == Space::kUnavailable || pointer.space == Space::kUniform) {
+        fail("\"{}\" cannot be written here; a global that changes must be static",
+             module_.name(pointer.variable));
+    }
+    if (pointer.space == Space::kService) return call_service(values[0]);
+    for (size_t i = 0; i < values.size(); ++i) {
+        const int offset = pointer.offset + int(i);
+        Value words = ir_.to_words(values[i]);
+        if (pointer.varies) {
+            Value addresses = lane_addresses(pointer, offset, lane_offset);
+            ir_.intrinsic("llvm.masked.scatter", {words, addresses, ir_.scalar(4), mask},
+                          {ir_.integers, LLVMTypeOf(addresses)});
+        } else if (pointer.space == Space::kRecord) {
+            store_record(offset, words, mask);
+        } else {
+            Value address = ir_.element(ir_.integers, pointer.base, ir_.scalar(offset));
+            ir_.store(ir_.select(mask, words, ir_.load(ir_.integers, address)), address);
+        }
+    }
+}
+
+Value Memory::load_record(int index) const {
+    Values packets;
+    for (Value record : arguments_.records)
+        packets.push_back(ir_.load(ir_.packet, ir_.element(ir_.packet, record, ir_.scalar(index))));
+    return ir_.to_words(ir_.join(packets));
+}
+
+void Memory::store_record(int index, Value words, Value mask) const {
+    Value merged = ir_.from_words(ir_.select(mask, words, load_record(index)), Scalar::kFloat);
+    for (int i = 0; i < kGroupPackets; ++i) {
+        ir_.store(ir_.packet_of(merged, i),
+                  ir_.element(ir_.packet, arguments_.records[size_t(i)], ir_.scalar(index)));
+    }
+}
+
+void Memory::call_service(Value service) const {
+    const auto number = constant_of(service);
+    if (!number) fail("a service must be named by a constant");
+    for (size_t i = 0; i < kGroupPackets; ++i) {
+        ir_.call(reinterpret_cast<const void*>(&serve), LLVMVoidTypeInContext(ir_.context),
+                 {arguments_.host, ir_.scalar(int(*number)), arguments_.records[i], arguments_.packets[i]});
+    }
+}
+
+}  // namespace tehon

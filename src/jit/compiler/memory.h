@@ -1,0 +1,58 @@
+// Everything that a kernel can address: its variables, its uniforms and its records. Every index is
+// clamped to the array that it indexes, so no shader can reach other memory.
+#pragma once
+
+#include "jit/compiler.h"
+#include "jit/compiler/lane_ir.h"
+
+namespace tehon {
+
+/// What the entry point was given, as seen by one group of packets.
+struct KernelArguments {
+    Values packets;  ///< The index of each packet of the group.
+    Values records;  ///< And the address of its record.
+    Value uniforms;
+    Value host;
+};
+
+class Memory {
+public:
+    Memory(const LaneIr& ir, const SpirvModule& module, const KernelArguments& arguments, int record_floats,
+           MachineCode& code)
+        : ir_(ir), module_(module), arguments_(arguments), record_floats_(record_floats), code_(code) {}
+
+    void declare(const Instruction& variable);
+
+    /// A pointer is what is known of it here, and one value: an offset in each lane, which is returned.
+    Value access_chain(const Instruction& chain, const std::function<Values(Id)>& value_of);
+    Values load(Id pointer, Value lane_offset);
+    void store(Id pointer, Value lane_offset, const Values& values, Value mask) const;
+
+    Value load_record(int index) const;
+    void store_record(int index, Value words, Value mask) const;
+
+private:
+    enum class Space { kLocal, kUniform, kRecord, kService, kUnavailable };
+    struct Pointer {
+        Space space;
+        Id type;
+        Id variable;
+        Value base = nullptr;
+        int offset = 0;
+        bool varies = false;  ///< Whether the offset in each lane may be other than zero.
+    };
+
+    int declare_uniform(const std::string& name, const Type& type);
+    Value lane_addresses(const Pointer& pointer, int offset, Value lane_offset) const;
+    void call_service(Value service) const;
+
+    const LaneIr& ir_;
+    const SpirvModule& module_;
+    const KernelArguments& arguments_;
+    int record_floats_;
+    MachineCode& code_;
+    std::unordered_map<Id, Pointer> pointers_;
+    int local_scalars_ = 0;
+};
+
+}  // namespace tehon

@@ -1,0 +1,31 @@
+// Makes the shaders that people write into text that glslang compiles as they meant it.
+#pragma once
+
+#include <set>
+
+#include "jit/compiler.h"
+
+namespace tehon {
+
+struct ShaderSource {
+    Language language = Language::kHlsl;
+    SourceFile file;
+    IncludeHandler include;
+};
+
+/// tehon's own code round the user's.
+struct Harness {
+    std::string prelude;
+    std::string main;
+    int record_floats = 0;
+    bool quads = false;
+};
+
+/// Mends one of the user's files, keeping its line numbers. A global with an initial value stays a uniform
+/// if it is among `settings`, and otherwise keeps that value.
+std::string prepare_source(Language language, const SourceFile& file, const std::set<std::string>& settings);
+
+/// The whole translation unit. What the user defines takes the place of the prelude's.
+std::string assemble(Language language, const SourceFile& prepared, const Harness& harness);
+
+}  // namespace tehon

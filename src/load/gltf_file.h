@@ -1,0 +1,66 @@
+// A parsed glTF file, with every index and every byte range checked. The boundary to tinygltf.
+#pragma once
+
+#include <tiny_gltf.h>
+
+#include "load/inputs.h"
+
+namespace tehon {
+
+class GltfFile {
+public:
+    GltfFile(const Path& path, Inputs& inputs);
+
+    template <class T>
+    static const T& at(const std::vector<T>& list, int index, const char* what) {
+        if (index < 0 || size_t(index) >= list.size()) fail("there is no {} {}", what, index);
+        return list[size_t(index)];
+    }
+
+    /// An accessor's elements, `width` numbers each, scaled if it is normalised and with its sparse part
+    /// applied.
+    std::vector<float> floats(int accessor, int width) const;
+    std::vector<uint32_t> indices(int accessor) const;
+    int width_of(int accessor) const;
+
+    std::shared_ptr<const Texture> texture(int image, Texture::Content content, Inputs& inputs) const;
+
+    Path path;
+    tinygltf::Model model;
+
+private:
+    template <class T>
+    std::vector<T> read(int accessor, int width) const;
+    std::string_view view_bytes(int view) const;
+};
+
+/// Fails unless `values` is empty or has `length` numbers.
+std::vector<double> numbers_or(const std::vector<double>& values, std::vector<double> fallback,
+                               const char* what);
+
+/// A JSON object of an extension, whose members may be absent.
+class GltfObject {
+public:
+    explicit GltfObject(const tinygltf::Value* value)
+        : value_(value != nullptr && value->IsObject() ? value : nullptr) {}
+    GltfObject(const tinygltf::ExtensionMap& extensions, const std::string& name);
+
+    explicit operator bool() const { return value_ != nullptr; }
+    GltfObject object(const char* key) const { return GltfObject(find(key)); }
+    double number(const char* key, double fallback) const;
+    std::vector<double> numbers(const char* key, std::vector<double> fallback) const;
+    Vec3f color(const char* key, const Vec3f& fallback) const;
+    std::string text(const char* key, const std::string& fallback) const;
+    bool boolean(const char* key) const {
+        return find(key) != nullptr && find(key)->IsBool() && find(key)->Get<bool>();
+    }
+
+private:
+    const tinygltf::Value* find(const char* key) const {
+        return value_ != nullptr && value_->Has(key) ? &value_->Get(key) : nullptr;
+    }
+
+    const tinygltf::Value* value_;
+};
+
+}  // namespace tehon

@@ -1,0 +1,77 @@
+// The one way to the files that a scene is made from.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "image/texture.h"
+#include "load/table.h"
+
+namespace tehon {
+
+/// What loading read, lacked and had to say.
+struct LoadLog {
+    std::map<std::string, uint64_t> files;  ///< Each with a hash of its bytes.
+    std::vector<std::string> missing;
+    std::vector<std::string> warnings;
+
+    void include(const LoadLog& other);
+};
+
+/// Models, textures and compiled shaders, kept from one scene of a batch to the next.
+class AssetCache {
+public:
+    /// Forgets what has not been used since the last call.
+    void drop_unused();
+
+private:
+    friend class Inputs;
+    struct Entry {
+        std::shared_ptr<const void> asset;
+        LoadLog log;
+        bool used = true;
+    };
+    std::map<std::string, Entry> entries_;
+};
+
+class Inputs {
+public:
+    /// With `lists_missing`, a file that is not there is noted rather than an error.
+    Inputs(AssetCache& cache, bool lists_missing) : cache_(cache), lists_missing_(lists_missing) {}
+
+    /// Finds a file as Windows would: \ is /, and letter case counts only to break a tie.
+    static std::optional<Path> look_for(const FileReference& reference);
+    /// Gives nothing only if missing files are being listed.
+    std::optional<Path> find(const FileReference& reference);
+
+    std::string bytes(const Path& path);
+    std::string text(const Path& path);
+    Image image(const Path& path);
+    /// Null only if missing files are being listed.
+    std::shared_ptr<const Texture> texture(const FileReference& reference, Texture::Content content);
+
+    void warn(const std::string& message);
+
+    /// Makes the asset if the cache lacks it. Either way, what making it read and said is logged.
+    template <class T>
+    std::shared_ptr<const T> cached(const std::string& key,
+                                    const std::function<std::shared_ptr<const T>()>& make) {
+        return std::static_pointer_cast<const T>(cached_asset(key, make));
+    }
+
+    LoadLog log;
+    double compile_seconds = 0;
+
+private:
+    std::shared_ptr<const void> cached_asset(const std::string& key,
+                                             const std::function<std::shared_ptr<const void>()>& make);
+
+    AssetCache& cache_;
+    bool lists_missing_;
+};
+
+/// Fails on a texel that is not finite.
+std::shared_ptr<const Texture> make_texture(const Image& image, Texture::Content content,
+                                            const std::string& name);
+
+}  // namespace tehon

@@ -1,0 +1,44 @@
+// What an OBJ or glTF file holds, in the file's own axes: right-handed, y up.
+#pragma once
+
+#include "load/inputs.h"
+#include "scene/scene.h"
+
+namespace tehon {
+
+struct Model {
+    struct Primitive {
+        std::shared_ptr<Mesh> mesh;
+        Matrix transform;
+        int material;
+    };
+    /// Made on demand, so that a material which the scene replaces needs none of its files.
+    struct LazyMaterial {
+        std::string name;
+        std::function<Material(Inputs&)> make;
+    };
+    struct Viewpoint {
+        std::string name;
+        Matrix transform;
+        bool orthographic;
+        double extent;  ///< The vertical field of view in degrees, or the height.
+        double near;
+        std::optional<double> far;
+    };
+
+    std::vector<Primitive> primitives;
+    std::vector<LazyMaterial> materials;
+    std::vector<Light> lights;
+    std::vector<Viewpoint> cameras;
+};
+
+/// Which moment of which animation to take a model at.
+struct Pose {
+    double time = 0;
+    std::string animation;  ///< A name or a number; "none"; or empty for the first.
+};
+
+Model load_obj(const Path& path, Inputs& inputs);
+Model load_gltf(const Path& path, const Pose& pose, Inputs& inputs);
+
+}  // namespace tehon

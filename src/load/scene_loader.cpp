@@ -1,0 +1,85 @@
+#include "load/scene_loader.h"
+
+#include "load/scene_reader.h"
+
+namespace tehon {
+namespace {
+
+/// A document that shows one model or shader.
+Node document_for(const Path& file) {
+    const Origin origin{file.string(), file.parent_path(), false};
+    const std::string extension = extension_of(file);
+    Node document{{}, std::make_shared<Origin>(origin)};
+    const auto set = [&](std::string_view key, std::string_view value) {
+        merge_into(document, parse_setting(key, value, origin));
+    };
+    const bool is_model =
+        extension == ".obj" || extension == ".gltf" || extension == ".glb" || extension == ".vrm";
+    if (!is_model && extension != ".glsl" && extension != ".hlsl" && extension != ".shader") {
+        fail(
+            "{}: a scene is a .toml file, a model (.obj, .gltf, .glb, .vrm) or a shader (.hlsl, .glsl, "
+            ".shader)",
+            file.string());
+    }
+    merge_into(document, parse_setting(is_model ? "objects.model.mesh" : "objects.model.sdf",
+                                       file.filename().string(), origin, true));
+    set("environment.color", "[0.26, 0.28, 0.32]");
+    if (extension == ".glsl") {
+        set("objects.model.bound", "screen");
+        set("objects.model.march.style", "shadertoy");
+    } else if (!is_model) {
+        set("convention", "unity");
+    }
+    return document;
+}
+
+/// From over the viewer's left shoulder.
+Light default_sun(const Scene& scene) {
+    const Camera& camera = scene.camera;
+    return {.name = "default",
+            .direction = normalize(camera.forward + camera.right * 0.7f - camera.up * 0.8f),
+            .intensity = Vec3f(2.4f)};
+}
+
+}  // namespace
+
+LoadedScene load_scene(const SceneRequest& request, AssetCache& cache) {
+    Inputs inputs(cache, request.lists_missing);
+    const bool is_bare = extension_of(request.file) != ".toml";
+    if (std::error_code error; !std::filesystem::is_regular_file(request.file, error))
+        read_bytes(request.file);  // Says what is wrong.
+    Node document =
+        is_bare ? document_for(request.file) : parse_document(inputs.text(request.file), request.file);
+    for (const Node& overrides : request.overrides) merge_into(document, overrides);
+
+    LoadedScene loaded;
+    Scene& scene = loaded.scene;
+    Table root(document);
+    // Before any work is done for a table whose name is mistyped.
+    for (const char* key : {"convention", "time", "render", "camera", "environment", "lights", "materials",
+                            "objects", "shadows", "probes", "fog"})
+        root.has(key);
+    root.check_all_read();
+    scene.convention = root.choice<Convention>("convention", Convention::kGltf);
+    scene.time = root.number("time", 0);
+    SceneReader reader{root, inputs, scene, {}, {}};
+    read_render_settings(reader);
+    read_objects(reader);
+    read_camera(reader);
+    read_lights(reader);
+    if (is_bare && scene.lights.empty()) scene.lights.push_back(default_sun(scene));
+    read_environment(reader);
+    read_shadows(reader);
+    read_probes(reader);
+    read_fog(reader);
+    read_exact_terms(reader);
+    for (const auto& finish : reader.deferred) finish();
+    root.check_all_read();
+
+    loaded.log = std::move(inputs.log);
+    loaded.settings = root.resolved();
+    loaded.compile_seconds = inputs.compile_seconds;
+    return loaded;
+}
+
+}  // namespace tehon

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "load/inputs.h"
+#include "scene/scene.h"
+
+namespace tehon {
+
+struct SceneRequest {
+    Path file;                    ///< A scene, a model or a shader.
+    std::vector<Node> overrides;  ///< Merged into the document in turn.
+    bool lists_missing = false;   ///< Whether a missing file is only noted.
+};
+
+struct LoadedScene {
+    Scene scene;
+    LoadLog log;
+    std::string settings;  ///< Every key with its value or default, as lines of TOML.
+    double compile_seconds = 0;
+};
+
+LoadedScene load_scene(const SceneRequest& request, AssetCache& cache);
+
+}  // namespace tehon

@@ -1,0 +1,50 @@
+// The readers of a scene file's tables, and what they share.
+#pragma once
+
+#include "load/model.h"
+
+namespace tehon {
+
+struct SceneReader {
+    Table& root;
+    Inputs& inputs;
+    Scene& scene;
+
+    const Axes& axes() const { return axes_of(scene.convention); }
+
+    /// The cameras of each object's model, in world space.
+    std::vector<std::pair<std::string, Model::Viewpoint>> model_cameras;
+    /// Shaders are given their values last, when the camera and the lights are known.
+    std::vector<std::function<void()>> deferred;
+};
+
+// In the order that they are called.
+void read_render_settings(SceneReader& reader);
+void read_objects(SceneReader& reader);
+void read_camera(SceneReader& reader);
+void read_lights(SceneReader& reader);
+void read_environment(SceneReader& reader);
+void read_shadows(SceneReader& reader);
+void read_probes(SceneReader& reader);
+void read_fog(SceneReader& reader);
+void read_exact_terms(SceneReader& reader);
+
+Material read_material(SceneReader& reader, Table& table, const std::string& name);
+/// A file's name, or a table with `file` and the sampler's settings.
+TextureSlot read_texture_slot(SceneReader& reader, Table& table, std::string_view key,
+                              Texture::Content content);
+
+/// Sets the part's field and proxy. It may change the part's material.
+void read_field(SceneReader& reader, Table& object, Part& part, Material& material);
+
+/// From `position`, `rotation` and `scale`, or from `matrix`.
+Matrix read_placement(Table& table, Convention convention);
+/// From Euler angles, or a quaternion.
+Matrix read_rotation(Table& table, Convention convention);
+
+Sh read_sh(Table& table, std::string_view key);
+
+/// Fails unless `m` is affine and can be inverted.
+void check_placement(Table& table, std::string_view key, const Matrix& m);
+
+}  // namespace tehon

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "scene/mesh.h"
+
+namespace tehon {
+
+/// The angle at `corner`, in radians.
+double corner_angle(const Vec3d& corner, const Vec3d& next, const Vec3d& previous);
+
+/// The mesh with tangents along rising u, made as MikkTSpace makes them: projected onto each vertex's
+/// plane, weighted by angle, and shared by equal vertices unless the texture is mirrored between them.
+Mesh with_tangents(const Mesh& mesh, int uv_set);
+
+}  // namespace tehon

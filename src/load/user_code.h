@@ -1,0 +1,22 @@
+// The user's HLSL and GLSL: from a file to a kernel that has its values.
+#pragma once
+
+#include "load/scene_reader.h"
+
+namespace tehon {
+
+/// Fails unless the name says which language the file is in.
+Language language_of(const FileReference& file);
+
+ShaderSource shader_source(Inputs& inputs, Language language, const Path& path, std::string text);
+
+/// Numbers, arrays of them, and textures. A texture `_X` also sets `_X_ST` and `_X_TexelSize`.
+Properties read_properties(SceneReader& reader, Table& table);
+void add_texture_property(Properties& properties, const std::string& name, const TextureSlot& slot);
+
+/// Compiles the code, unless the cache has it, and gives it `properties` and what the engine would set.
+/// Every key of `given` must name one of its globals.
+Kernel load_kernel(SceneReader& reader, const ShaderSource& source, const Harness& harness,
+                   Properties properties, Table& given);
+
+}  // namespace tehon

@@ -1,0 +1,61 @@
+// From records in memory to lanes.
+#pragma once
+
+#include <array>
+
+#include "math/vector.h"
+
+namespace tehon {
+
+/// Where each lane's record starts.
+using RowPointers = std::array<const float*, kLanes>;
+
+namespace detail {
+
+/// The rows of lanes 0, 4, 8, .. side by side in one register.
+template <class Tag>
+TEHON_INLINE hn::Vec<Tag> every_fourth_row(Tag tag, const float* const* rows, int offset) {
+    constexpr size_t kWidth = hn::MaxLanes(Tag());
+    if constexpr (kWidth == 4) {
+        return hn::LoadU(tag, *rows + offset);
+    } else {
+        const hn::Half<Tag> half;
+        return hn::Combine(tag, every_fourth_row(half, rows + kWidth / 2, offset),
+                           every_fourth_row(half, rows, offset));
+    }
+}
+
+}  // namespace detail
+
+/// Floats `offset` to `offset + 3` of each lane's record. One load a lane and a transpose cost a fraction
+/// of four hardware gathers.
+TEHON_INLINE Vec4 load_rows(const RowPointers& rows, int offset = 0) {
+    const LaneTag<float> f;
+    const hn::Repartition<double, LaneTag<float>> pairs;
+    const auto row = [&](int i) { return detail::every_fourth_row(f, rows.data() + i, offset); };
+    const auto a = row(0), b = row(1), c = row(2), d = row(3);
+    const auto xy_ab = hn::BitCast(pairs, hn::InterleaveLower(f, a, b));
+    const auto xy_cd = hn::BitCast(pairs, hn::InterleaveLower(f, c, d));
+    const auto zw_ab = hn::BitCast(pairs, hn::InterleaveUpper(f, a, b));
+    const auto zw_cd = hn::BitCast(pairs, hn::InterleaveUpper(f, c, d));
+    return {{hn::BitCast(f, hn::InterleaveLower(pairs, xy_ab, xy_cd)),
+             hn::BitCast(f, hn::InterleaveUpper(pairs, xy_ab, xy_cd)),
+             hn::BitCast(f, hn::InterleaveLower(pairs, zw_ab, zw_cd))},
+            hn::BitCast(f, hn::InterleaveUpper(pairs, zw_ab, zw_cd))};
+}
+
+template <class Record>
+TEHON_INLINE const float* as_row(const Record& record) {
+    static_assert(sizeof(Record) >= 4 * sizeof(float));
+    return reinterpret_cast<const float*>(&record);
+}
+
+/// Every lane's index must be valid.
+template <class Record>
+TEHON_INLINE RowPointers rows_at(const Record* table, Int index) {
+    RowPointers rows;
+    for (int lane = 0; lane < kLanes; ++lane) rows[lane] = as_row(table[index[lane]]);
+    return rows;
+}
+
+}  // namespace tehon

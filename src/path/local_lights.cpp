@@ -1,0 +1,139 @@
+#include "path/local_lights.h"
+
+#include "math/rows.h"
+#include "math/warps.h"
+
+namespace tehon {
+
+LocalLights::LocalLights(const Scene& scene, const SurfaceReader& surfaces)
+    : scene_(scene), surfaces_(surfaces) {
+    std::vector<LightBounds> bounds;
+    for (const Light& light : scene.lights) {
+        if (light.type != LightType::kDirectional && max_component(light.intensity) > 0)
+            add_lamp(light, bounds);
+    }
+    for (size_t i = 0; i < scene.parts.size(); ++i) {
+        const Material& material = scene.material_of(scene.parts[i]);
+        const bool sampled =
+            !scene.parts[i].field && max_component(material.emission) > 0 && material.as<Unlit>() == nullptr;
+        first_emitters_.push_back(sampled ? int(emitters_.size()) : -1);
+        if (sampled) add_triangles(int(i), bounds);
+    }
+    tree_ = LightTree(bounds);
+}
+
+void LocalLights::add_lamp(const Light& light, std::vector<LightBounds>& bounds) {
+    has_lamps_ = true;
+    emitters_.push_back({light.position,
+                         0,
+                         {light.range, light.cos_outer, light.cone_scale()},
+                         -1,
+                         Vec3f(0),
+                         light.mode == LightMode::kBaked ? 1 : 0,
+                         light.direction,
+                         0,
+                         light.intensity});
+    // Within the cone's outer angle the estimate is flat, and beyond it nothing.
+    bounds.push_back({{light.position, light.position},
+                      light.direction,
+                      max(light.cos_outer, -1.f),
+                      1,
+                      mean(light.intensity)});
+}
+
+void LocalLights::add_triangles(int part_index, std::vector<LightBounds>& bounds) {
+    const Part& part = scene_.parts[size_t(part_index)];
+    const Material& material = scene_.material_of(part);
+    const bool varies = material.emission_texture || material.alpha_mode != AlphaMode::kOpaque;
+    const int count = int(part.mesh->triangles.size());
+    for (int first = 0; first < count; first += kLanes) {
+        const Mask lanes = lanes_below(count - first);
+        const Triangles t = surfaces_.triangles(part_index, Int::iota() + first, lanes);
+        Surface surface;
+        // A few reads tell which triangles of a textured mesh glow. The floor is for what they miss.
+        Float brightness = 0.01f * mean(material.emission);
+        const int reads = varies ? 16 : 1;
+        for (int i = 0; i < reads; ++i) {
+            surfaces_.read_geometry(t, sample_triangle(Sobol(0U, uint32_t(i)).get_2d(0)), nullptr, lanes,
+                                    true, surface);
+            surfaces_.read_material(surface);
+            brightness += max(mean(surface.emission), 0) * (0.99f / float(reads));
+        }
+        for_each_lane(lanes, [&](int lane) {
+            const Vec3f a = lane_of(t.positions[0], lane), b = lane_of(t.positions[1], lane),
+                        c = lane_of(t.positions[2], lane);
+            const float area = max(t.doubled_area[lane] / 2, 1e-30f);
+            const Vec3f normal = lane_of(t.front_normal, lane);
+            emitters_.push_back({a, area, b - a, varies ? part_index : -1, c - a, first + lane, normal,
+                                 surface.clearance[lane], material.emission});
+            bounds.push_back({{lower(a, lower(b, c)), upper(a, upper(b, c))},
+                              normal,
+                              1,
+                              0,
+                              max(area * brightness[lane], 1e-30f)});
+        });
+    }
+}
+
+LightSample LocalLights::sample(const Vec3& point, const Vec3& normal, Mask lanes, Vec2 u, UInt spare_bits,
+                                bool baked_only) const {
+    const auto [index, chance] = tree_.choose(point, normal, lanes, u.x, spare_bits);
+    const RowPointers rows = rows_at(emitters_.data(), index);
+    const Vec4 corner = load_rows(rows, 0), side_u = load_rows(rows, 4), side_v = load_rows(rows, 8),
+               facing = load_rows(rows, 12);
+    Vec3 emission = load_rows(rows, 16).xyz;
+    const Mask is_lamp = corner.w == 0;
+    const Vec2 weights = sample_triangle(u);
+
+    const Mask varies = lanes & (bits_as<Int>(side_u.w) >= 0);
+    if (any(varies)) {
+        Surface surface;
+        surfaces_.read_geometry(surfaces_.triangles(bits_as<Int>(side_u.w), bits_as<Int>(side_v.w), varies),
+                                weights, nullptr, varies, true, surface);
+        surfaces_.read_material(surface);
+        for_each_distinct(surface.material, varies, [&](int material, Mask same) {
+            const Material& m = scene_.materials[size_t(material)];
+            assign(same, emission,
+                   surface.emission * (m.alpha_mode == AlphaMode::kMask
+                                           ? indicator(surface.alpha >= m.alpha_cutoff)
+                                           : saturate(surface.alpha)));
+        });
+    }
+
+    const Vec3 offset =
+        corner.xyz + keep(!is_lamp, fma(side_u.xyz, weights.x, side_v.xyz * weights.y)) - point;
+    const Float distance_squared = max(dot(offset, offset), 1e-30f);
+    const Float distance = sqrt(distance_squared);
+    const Vec3 direction = offset * (1 / distance);
+    const Float cosine = -dot(direction, facing.xyz);
+    const Float pdf = chance * distance_squared / (corner.w * cosine);
+    // The shadow ray ends where it is still clear of the light's plane, whatever the rounding at either end.
+    const Float clearance = fma(distance, 0x1p-20f, facing.w);
+    LightSample result{direction, distance - clearance / cosine,
+                       keep(lanes & (cosine > 0), emission * (1 / pdf)), pdf};
+    if (has_lamps_) {
+        const Float falloff = distance_falloff(scene_.convention, distance_squared, side_u.xyz.x) *
+                              cone_falloff(cosine, side_u.xyz.y, side_u.xyz.z);
+        assign(
+            is_lamp, result.weight,
+            keep(lanes & (Mask(!baked_only) | (bits_as<Int>(side_v.w) != 0)), emission * (falloff / chance)));
+        assign(is_lamp, result.distance, distance - clearance);
+        assign(is_lamp, result.pdf, kInfinity);
+    }
+    return result;
+}
+
+Float LocalLights::pdf(const Vec3& point, const Vec3& normal, const Hit& hit, const Surface& surface,
+                       Mask lanes) const {
+    const Int first = gather(first_emitters_.data(), keep(lanes, hit.part));
+    lanes &= first >= 0;
+    if (none(lanes)) return 0;
+    const Int index = keep(lanes, first + hit.triangle);
+    const Vec3 offset = point - surface.position;
+    const Float distance_squared = dot(offset, offset);
+    const Float area = load_rows(rows_at(emitters_.data(), index)).w;
+    return keep(lanes, tree_.chance_of(index, point, normal, lanes) * distance_squared *
+                           sqrt(distance_squared) / (area * abs(dot(offset, surface.face_normal))));
+}
+
+}  // namespace tehon

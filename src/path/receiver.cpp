@@ -1,0 +1,65 @@
+#include "path/receiver.h"
+
+namespace tehon {
+namespace {
+
+Float direction_pdf(const Vec3& normal, const Vec3& direction) {
+    return select(dot(normal, normal) == 0, kInvPi / 4, max(dot(normal, direction), 0) * kInvPi);
+}
+
+}  // namespace
+
+void receive_light(const LightTransport& world, PathTracer& tracer, std::span<const Receivers> receivers,
+                   const std::function<void(const Arrival&)>& arrive) {
+    // Lighting the receiver is itself a scattering.
+    const int bounces = world.scene.render.max_bounces - 1;
+    if (bounces < 0) return;
+    std::vector<PathStart> starts;
+    for (const Receivers& r : receivers) {
+        const Vec2 u = Sobol(r.stream, r.sample).get_2d(2);
+        const Vec3 direction = select(dot(r.normal, r.normal) == 0, sample_cap(2, u),
+                                      Frame::around(r.normal).to_world(sample_cosine_hemisphere(u)));
+        starts.push_back({Ray{r.position, direction, 0, kInfinity}.only(r.lanes), r.stream, r.sample,
+                          max(direction_pdf(r.normal, direction), 1e-6f), r.normal});
+    }
+    const std::span<const PathRadiance> found =
+        tracer.trace(starts, {.from_camera = false, .max_bounces = bounces});
+    for (size_t i = 0; i < starts.size(); ++i) {
+        Arrival arrival{i, receivers[i].lanes, starts[i].ray.direction, Vec3(0), 0};
+        for (int lane = 0; lane < kLanes; ++lane) {
+            const PathRadiance& path = found[i * kLanes + size_t(lane)];
+            set_lane(arrival.light, lane, path.total() / starts[i].pdf[lane]);
+            arrival.back_face.set(lane, path.back_face);
+        }
+        arrive(arrival);
+    }
+
+    std::vector<Ray> rays(receivers.size());
+    std::vector<Vec3> lights(receivers.size()), shares(receivers.size());
+    const auto look = [&](bool paths_find_it, const auto& sample) {
+        for (size_t i = 0; i < receivers.size(); ++i) {
+            const Receivers& r = receivers[i];
+            const LightSample light = sample(r, Sobol(r.stream, r.sample));
+            const Float pdf = direction_pdf(r.normal, light.direction);
+            lights[i] = light.weight * (paths_find_it ? mis_weight(light.pdf, pdf) : 1);
+            rays[i] = Ray{r.position, light.direction, 0, light.distance}.only(
+                r.lanes & (pdf > 0) & (max_component(lights[i]) > 0));
+        }
+        world.transmittance(rays, false, shares);
+        for (size_t i = 0; i < receivers.size(); ++i)
+            arrive({i, rays[i].active(), rays[i].direction, lights[i] * shares[i], 0});
+    };
+    for (const Light* sun : world.suns) {
+        if (sun->mode == LightMode::kBaked)
+            look(false,
+                 [&](const Receivers&, const Sobol& sobol) { return sample_sun(*sun, sobol.get_2d(3)); });
+    }
+    if (world.sky.is_useful())
+        look(true, [&](const Receivers&, const Sobol& sobol) { return world.sky.sample(sobol.get_2d(3)); });
+    if (world.local.empty()) return;
+    look(true, [&](const Receivers& r, const Sobol& sobol) {
+        return world.local.sample(r.position, r.normal, r.lanes, sobol.get_2d(3), sobol.get_bits(3), true);
+    });
+}
+
+}  // namespace tehon

@@ -1,0 +1,127 @@
+#include "pipeline/ray_shader.h"
+
+#include "pipeline/fog_pass.h"
+#include "pipeline/indirect_light.h"
+
+namespace tehon {
+namespace {
+
+/// Takes the chosen lanes from `from`. A Surface is masks followed by lanes of 32-bit words.
+void merge(Mask lanes, const Surface& from, Surface& to) {
+    to.valid |= lanes;
+    assign(lanes, to.front, from.front);
+    const auto* source = reinterpret_cast<const Float*>(&from.part);
+    auto* target = reinterpret_cast<Float*>(&to.part);
+    for (size_t i = 0; i < (sizeof(Surface) - offsetof(Surface, part)) / sizeof(Float); ++i)
+        assign(lanes, target[i], source[i]);
+    to.coordinates.has_gradients = false;
+}
+
+}  // namespace
+
+std::vector<Float> RayShader::find_surfaces(std::span<const Ray> rays, std::span<Fragment> fragments) const {
+    const Scene& scene = stage_.scene;
+    const Camera& camera = scene.camera;
+    std::vector<Float> distances(rays.size());
+    for (size_t i = 0; i < rays.size(); ++i) {
+        Hit hit;
+        stage_.tracer->intersect_triangles(rays[i], RayKind::kCoverage, true, hit);
+        Fragment& fragment = fragments[i];
+        distances[i] = stage_.surfaces.read_hit(rays[i], hit, fragment.surface);
+        fragment.view = -rays[i].direction;
+        fragment.lit_at_vertices = false;
+        if (none(hit.found())) continue;
+        const Triangles triangles = stage_.surfaces.triangles(hit.part, hit.triangle, hit.found());
+        light_vertices(stage_, triangles, triangles.crossing(rays[i]).first, fragment);
+    }
+    for (size_t index = 0; index < scene.parts.size(); ++index) {
+        const Part& part = scene.parts[index];
+        if (!part.field || scene.object_of(part).shadows_only) continue;
+        std::vector<ProxyFragment> proxies;
+        const auto depth_at = [&](size_t i, Float t) {
+            return camera.device_depth(t * dot(rays[i].direction, Vec3(camera.forward)));
+        };
+        for (size_t i = 0; i < rays.size(); ++i)
+            proxies.push_back(trace_proxy(scene, part, rays[i], max(depth_at(i, distances[i]), 0)));
+        if (std::ranges::none_of(proxies, [](const ProxyFragment& proxy) { return any(proxy.lanes); }))
+            continue;
+        std::vector<Fragment> found(rays.size());
+        find_field_surfaces(stage_, int(index), proxies, found);
+        for (size_t i = 0; i < rays.size(); ++i) {
+            const Mask nearer = proxies[i].lanes & (proxies[i].depth >= proxies[i].scene_depth) &
+                                (proxies[i].depth <= depth_at(i, rays[i].near) + 1e-6f);
+            merge(nearer, found[i].surface, fragments[i].surface);
+            fragments[i].lit_at_vertices &= !nearer;
+            assign(nearer, distances[i],
+                   camera.view_depth_of(proxies[i].depth) / dot(rays[i].direction, Vec3(camera.forward)));
+        }
+    }
+    return distances;
+}
+
+void RayShader::shade_batch(std::span<const PathStart> starts, std::span<const Pixels> pixels,
+                            PathRadiance* results) {
+    const Scene& scene = stage_.scene;
+    struct Sum {
+        Vec3 direct{0}, indirect{0}, through{1};
+        Float solid_distance = kInfinity;
+    };
+    std::vector<Sum> sums(starts.size());
+    std::vector<Ray> rays(starts.size());
+    std::vector<Fragment> fragments(starts.size());
+    for (size_t i = 0; i < starts.size(); ++i) {
+        rays[i] = starts[i].ray;
+        fragments[i].pixel = pixels[i];
+        fragments[i].stream = mix_bits(starts[i].stream + mix_bits(starts[i].sample));
+    }
+    // Layers are blended from the front to the back.
+    constexpr int kMostLayers = 256;
+    for (int layer = 0; layer < kMostLayers && std::ranges::any_of(
+                                                   rays, [](const Ray& ray) { return any(ray.active()); });
+         ++layer) {
+        const std::vector<Float> distances = find_surfaces(rays, fragments);
+        shader_.shade(fragments);
+        for (size_t i = 0; i < rays.size(); ++i) {
+            const Shaded& shaded = fragments[i].shaded;
+            const Mask hit = fragments[i].surface.valid;
+            Sum& sum = sums[i];
+            sum.direct += keep(hit, sum.through * shaded.direct);
+            sum.indirect += keep(hit, sum.through * shaded.indirect);
+            assign(hit, sum.through, sum.through * shaded.see_through);
+            const Mask goes_on = hit & (max_component(sum.through) > 0);
+            assign(hit & !goes_on, sum.solid_distance, distances[i]);
+            rays[i].near = max(distances[i], rays[i].near) * (1 + 0x1p-14f);
+            rays[i] = rays[i].only(goes_on);
+        }
+    }
+    for (size_t i = 0; i < starts.size(); ++i) {
+        Sum& sum = sums[i];
+        if (!scene.environment.transparent)
+            sum.direct +=
+                std::exchange(sum.through, Vec3(0)) * scene.environment.radiance(starts[i].ray.direction);
+        if (scene.fog) {
+            FogRay fog{starts[i].ray,
+                       sum.solid_distance,
+                       {pixels[i].x,
+                        scene.render.bottom_origin ? scene.render.size.y - 1 - pixels[i].y : pixels[i].y}};
+            find_fog(stage_, fragments[i].stream, fog);
+            sum = {sum.direct * fog.transmittance + fog.light, sum.indirect * fog.transmittance,
+                   sum.through * fog.transmittance};
+        }
+        for (int lane = 0; lane < kLanes; ++lane)
+            *results++ = {lane_of(sum.direct, lane), 1 - mean(lane_of(sum.through, lane)),
+                          lane_of(sum.indirect, lane)};
+    }
+}
+
+std::span<const PathRadiance> RayShader::shade(std::span<const PathStart> starts,
+                                               std::span<const Pixels> pixels) {
+    results_.resize(starts.size() * kLanes);
+    for (size_t first = 0; first < starts.size(); first += FragmentShader::kBatch) {
+        const size_t count = min(FragmentShader::kBatch, starts.size() - first);
+        shade_batch(starts.subspan(first, count), pixels.subspan(first, count), &results_[first * kLanes]);
+    }
+    return results_;
+}
+
+}  // namespace tehon

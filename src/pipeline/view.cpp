@@ -1,0 +1,91 @@
+#include "pipeline/view.h"
+
+namespace tehon {
+namespace {
+
+std::vector<Draw> draws_of(const std::vector<DrawCall>& calls) {
+    std::vector<Draw> draws(calls.size());
+    std::ranges::transform(calls, draws.begin(), &DrawCall::draw);
+    return draws;
+}
+
+}  // namespace
+
+Queue queue_of(const Scene& scene, const Part& part) {
+    const Material& material = scene.material_of(part);
+    if (material.alpha_mode == AlphaMode::kBlend || material.transmits()) return Queue::kTransparent;
+    return part.field                                ? Queue::kField
+           : material.alpha_mode == AlphaMode::kMask ? Queue::kCutout
+                                                     : Queue::kOpaque;
+}
+
+std::vector<DrawCall> camera_draws(const Scene& scene) {
+    const Camera& camera = scene.camera;
+    const Matrix clip_from_world = camera.reversed_clip_from_world();
+    std::vector<DrawCall> calls;
+    for (size_t i = 0; i < scene.parts.size(); ++i) {
+        const Part& part = scene.parts[i];
+        if (scene.object_of(part).shadows_only) continue;
+        const Mesh* mesh = part.field && scene.render.is_exact(Term::kSdf) ? nullptr : part.mesh.get();
+        calls.push_back({int(i),
+                         queue_of(scene, part),
+                         {mesh, clip_from_world * part.world_from_object, scene.material_of(part).cull,
+                          camera.is_mirrored() != part.is_mirrored()}});
+    }
+    std::ranges::stable_sort(calls, {}, &DrawCall::queue);
+    return calls;
+}
+
+View::View(const SurfaceReader& surfaces, std::vector<DrawCall> calls, const Viewport& viewport)
+    : surfaces_(surfaces), calls_(std::move(calls)), rasterizer_(draws_of(calls_), viewport) {
+    for (size_t i = 0; i < calls_.size(); ++i) {
+        parts_.push_back(calls_[i].part);
+        if (calls_[i].draw.mesh == nullptr) screen_calls_.push_back(int(i));
+    }
+}
+
+void View::runs_in(const Tile& tile, std::vector<DrawRun>& runs) const {
+    runs.clear();
+    const auto draw_of = [&](int32_t triangle) { return rasterizer_.triangle(triangle).draw; };
+    for (std::span<const int32_t> rest = rasterizer_.triangles_in(tile); !rest.empty();) {
+        const int draw = draw_of(rest[0]);
+        const auto count = size_t(std::ranges::upper_bound(rest, draw, {}, draw_of) - rest.begin());
+        runs.push_back({&calls_[size_t(draw)], rest.first(count)});
+        rest = rest.subspan(count);
+    }
+    for (const int call : screen_calls_) runs.push_back({&calls_[size_t(call)], {}});
+    if (!screen_calls_.empty()) std::ranges::sort(runs, {}, &DrawRun::call);
+}
+
+void View::draw_solid(const DrawRun& run, const Tile& tile, SampleBuffer& buffer,
+                      std::vector<Layer>& layers) const {
+    if (run.call->queue == Queue::kOpaque) return buffer.draw(rasterizer_, tile, run.triangles);
+    const Scene& scene = surfaces_.scene();
+    const Material& material = scene.material_of(scene.parts[size_t(run.call->part)]);
+    layers.clear();
+    buffer.collect(rasterizer_, tile, run.triangles, true, layers);
+    for (Layer& layer : layers) {
+        buffer.test(layer);
+        if (none(layer.lanes())) continue;
+        Surface surface;
+        read_geometry(layer.triangle, tile.pixels_of(layer.packet), layer.lanes(), surface);
+        layer.coverage =
+            keep(material.base_color(surface.coordinates, surface.vertex_color).w >= material.alpha_cutoff,
+                 layer.coverage);
+        buffer.write(layer, layer.triangle);
+    }
+}
+
+std::pair<Triangles, Vec2> View::read_geometry(Int triangle, const Pixels& pixels, Mask lanes,
+                                               Surface& surface) const {
+    const bool with_gradient = surfaces_.has_textures();
+    const Interpolants at =
+        rasterizer_.interpolate(select(lanes, triangle, triangle[first_lane(lanes)]), pixels, with_gradient);
+    const Int part = all(at.draw == at.draw[0]) ? parts_[size_t(at.draw[0])] : gather(parts_.data(), at.draw);
+    std::pair<Triangles, Vec2> result{surfaces_.triangles(part, at.triangle, true), at.weights};
+    surfaces_.read_geometry(result.first, at.weights, with_gradient ? &at.gradient : nullptr, lanes, at.front,
+                            surface);
+    return result;
+}
+
+}  // namespace tehon

@@ -1,0 +1,22 @@
+// Unity's storage of a probe: c0 as a half float, the rest as bytes that are ratios to it.
+#pragma once
+
+#include "math/sh.h"
+
+namespace tehon {
+
+/// Band 2 is stored over twice this and read back times this, so it is drawn at half strength.
+inline constexpr float kBand2Scale = 3.5777088f;
+
+/// The ratios, before they are rounded.
+Sh encode_apv(const Sh& sh);
+/// What a texture returns for those.
+Sh quantize_apv(const Sh& encoded);
+
+template <class T>
+ShOf<T> decode_apv(ShOf<T> sh) {
+    for (int i = 1; i < kShTerms; ++i) sh[i] = (sh[i] - Vector3<T>(0.5f)) * (i < 4 ? 4 : kBand2Scale) * sh[0];
+    return sh;
+}
+
+}  // namespace tehon

@@ -1,0 +1,78 @@
+// The picture is cut into square tiles, anchored to the full frame, and each tile into packets.
+#pragma once
+
+#include "math/geometry.h"
+
+namespace tehon {
+
+inline constexpr int kTileSide = 32;
+inline constexpr int kTileColumns = kTileSide / kBlockWidth;
+inline constexpr int kTilePackets = kTileSide * kTileSide / kLanes;
+
+using Pixels = Vector2<Int>;
+
+/// Each lane's place in its packet.
+TEHON_INLINE Pixels block_pixels() { return {Int::iota() & (kBlockWidth - 1), Int::iota() >> 2}; }
+
+TEHON_INLINE Vec2 centers_of(const Pixels& pixels) {
+    return {to_float(pixels.x) + 0.5f, to_float(pixels.y) + 0.5f};
+}
+
+struct Tile {
+    int x, y;
+
+    Rect rect() const { return {x, y, kTileSide, kTileSide}; }
+    Vec2i corner_of(int packet) const {
+        return {x + packet % kTileColumns * kBlockWidth, y + packet / kTileColumns * kBlockHeight};
+    }
+    TEHON_INLINE Pixels pixels_of(int packet) const {
+        return block_pixels() + Pixels{corner_of(packet).x, corner_of(packet).y};
+    }
+};
+
+/// The tiles that touch a region.
+class TileGrid {
+public:
+    explicit TileGrid(const Rect& region)
+        : cells_{region.x / kTileSide, region.y / kTileSide,
+                 (region.right() - 1) / kTileSide - region.x / kTileSide + 1,
+                 (region.bottom() - 1) / kTileSide - region.y / kTileSide + 1} {}
+
+    size_t size() const { return cells_.area(); }
+    Tile operator[](size_t i) const {
+        return {(cells_.x + int(i) % cells_.width) * kTileSide,
+                (cells_.y + int(i) / cells_.width) * kTileSide};
+    }
+    size_t index_of(const Tile& tile) const {
+        return size_t((tile.y / kTileSide - cells_.y) * cells_.width + tile.x / kTileSide - cells_.x);
+    }
+
+private:
+    Rect cells_;
+};
+
+/// Writes a tile's packets into a plane that holds the pixels of `region`.
+inline void store_tile(const Float* packets, const Tile& tile, const Rect& region, float* plane) {
+    const Rect kept = tile.rect().within(region);
+    for (int y = kept.y; y < kept.bottom(); ++y) {
+        const int row = y - tile.y;
+        const auto* from = reinterpret_cast<const float*>(packets + row / kBlockHeight * kTileColumns) +
+                           row % kBlockHeight * kBlockWidth;
+        float* to = plane + ptrdiff_t{y - region.y} * region.width + (kept.x - region.x);
+        if (kept.width == kTileSide) {
+            for (int i = 0; i < kTileColumns; ++i)
+                std::memcpy(to + i * kBlockWidth, from + i * kLanes, kBlockWidth * sizeof(float));
+            continue;
+        }
+        for (int x = kept.x - tile.x; x < kept.right() - tile.x; ++x)
+            *to++ = from[x / kBlockWidth * kLanes + x % kBlockWidth];
+    }
+}
+
+/// The reverse, for one packet. Pixels beyond the region repeat its edge.
+inline Float load_block(const float* plane, const Rect& region, const Pixels& pixels) {
+    return gather(plane, clamp(pixels.y - region.y, 0, region.height - 1) * region.width +
+                             clamp(pixels.x - region.x, 0, region.width - 1));
+}
+
+}  // namespace tehon

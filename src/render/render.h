@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/progress.h"
+#include "image/image.h"
+#include "scene/scene.h"
+
+namespace tehon {
+
+struct Rendering {
+    Image image;  ///< Linear, with premultiplied alpha.
+    int samples = 1;
+    std::optional<double> noise;
+    size_t non_finite_samples = 0;
+    std::vector<std::string> warnings;
+};
+
+/// The same scene gives the same bits on any number of threads, and in any crop.
+Rendering render(const Scene& scene, const ProgressCallback& progress = {});
+
+}  // namespace tehon

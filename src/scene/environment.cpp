@@ -1,0 +1,48 @@
+#include "scene/environment.h"
+
+#include "base/parallel.h"
+#include "math/elementary.h"
+
+namespace tehon {
+
+Vec3 Environment::radiance_at(Vec2 uv) const {
+    return upper(panorama->sample({.wrap_v = Wrap::kClamp}, uv).xyz, Vec3(0)) * color;
+}
+
+Vec2 Environment::uv_of(const Vec3& direction) const {
+    const Vec3 d = panorama_from_world.vector(direction);
+    return {fma(atan2(d.x, -d.z), kInvPi / 2, 0.5f), atan2(sqrt(d.x * d.x + d.z * d.z), -d.y) * kInvPi};
+}
+
+Vec3 Environment::direction_at(Vec2 uv) const {
+    const Float azimuth = (uv.x - 0.5f) * (2 * kPi);
+    const Float ring = sin(uv.y * kPi);
+    return world_from_panorama.vector(Vec3(ring * sin(azimuth), -cos(uv.y * kPi), -ring * cos(azimuth)));
+}
+
+Sh Environment::project() const {
+    if (!panorama) return {color};
+    // A small panorama is read more finely than its texels, for the polynomials' sake.
+    const int finer = max(1, 512 / panorama->width());
+    const int width = panorama->width() * finer;
+    const int height = panorama->height() * max(1, 256 / panorama->height());
+    std::vector<Sh> rows{size_t(height)};
+    parallel_for(rows.size(), [&](size_t row) {
+        const Float v = (float(row) + 0.5f) / float(height);
+        const Float solid_angle = sin(v * kPi) * (2 * kPi * kPi / (float(width) * float(height)));
+        ShProjector projector;
+        for (int x = 0; x < width; x += kLanes) {
+            const Vec2 uv{(Float::iota() + (float(x) + 0.5f)) / float(width), v};
+            const Vec3 direction = direction_at(uv);
+            const Vec3 light = radiance_at(uv) * solid_angle;
+            for_each_lane(lanes_below(width - x),
+                          [&](int lane) { projector.add(lane_of(direction, lane), lane_of(light, lane)); });
+        }
+        rows[row] = projector.result();
+    });
+    Sh sum{};
+    for (const Sh& row : rows) std::ranges::transform(sum, row, sum.begin(), std::plus());
+    return sum;
+}
+
+}  // namespace tehon

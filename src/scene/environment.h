@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "image/texture.h"
+#include "math/sh.h"
+
+namespace tehon {
+
+/// What is seen beyond everything else.
+struct Environment {
+    Vec3f color{0};  ///< The radiance, or a factor on the panorama.
+    std::shared_ptr<const Texture> panorama;
+    Affine panorama_from_world{Matrix()};
+    Affine world_from_panorama{Matrix()};
+    Sh ambient_probe{};
+    bool transparent = false;
+
+    Vec3 radiance(const Vec3& direction) const {
+        return panorama ? radiance_at(uv_of(direction)) : Vec3(color);
+    }
+    Vec3 radiance_at(Vec2 uv) const;
+
+    /// Equirectangular: the middle of the picture lies along -z of the panorama, and its top along +y.
+    Vec2 uv_of(const Vec3& direction) const;
+    Vec3 direction_at(Vec2 uv) const;
+
+    /// The probe that this sky would bake to.
+    Sh project() const;
+};
+
+}  // namespace tehon

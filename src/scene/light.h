@@ -1,0 +1,74 @@
+// Lights, and the falloffs that both modes share.
+#pragma once
+
+#include <string>
+
+#include "math/geometry.h"
+#include "scene/convention.h"
+
+namespace tehon {
+
+enum class LightType { kDirectional, kPoint, kSpot };
+template <>
+inline constexpr auto kNames<LightType> = std::array{"directional", "point", "spot"};
+
+/// What lights a surface in real time, and what goes into a bake.
+enum class LightMode { kRealtime, kMixed, kBaked };
+template <>
+inline constexpr auto kNames<LightMode> = std::array{"realtime", "mixed", "baked"};
+
+struct Light {
+    std::string name;
+    LightType type = LightType::kDirectional;
+    LightMode mode = LightMode::kRealtime;
+    Vec3f position{0};
+    Vec3f direction{0, -1, 0};  ///< The way the light travels.
+    Vec3f intensity{1};         ///< Irradiance, or radiant intensity in the scene's units of length.
+    float range = kInfinity;
+    /// Of the half angles. These values light every direction.
+    float cos_inner = -1, cos_outer = -2;
+    /// 1 - cos of a sun's angular radius.
+    float cap_height = 0;
+    bool casts_shadows = true;
+    float shadow_strength = 1;
+
+    /// What a shader multiplies by albedo and N.L.
+    Vec3f shader_color() const { return intensity * kInvPi; }
+    float cone_scale() const { return 1 / max(cos_inner - cos_outer, 0.001f); }
+};
+
+/// Inverse-square falloff, brought to zero at the light's range in the convention's own way.
+TEHON_INLINE Float distance_falloff(Convention convention, Float distance_squared, Float range) {
+    // The floor keeps a point at the light itself finite. Unity's is its smallest normal half float.
+    distance_squared = max(distance_squared, convention == Convention::kUnity ? 0x1p-14f : 1e-20f);
+    const Float window = saturate(1 - square(distance_squared / square(range)));
+    if (convention == Convention::kGltf) return window / distance_squared;
+    return square(window) / (convention == Convention::kUnreal ? distance_squared + 1 : distance_squared);
+}
+
+TEHON_INLINE Float cone_falloff(Float cos_angle, Float cos_outer, Float cone_scale) {
+    return square(saturate((cos_angle - cos_outer) * cone_scale));
+}
+
+/// A light as seen from a point.
+struct Incidence {
+    Vec3 direction;  ///< Toward the light.
+    Float distance;
+    Float attenuation;
+};
+
+TEHON_INLINE Incidence incidence(Convention convention, const Light& light, const Vec3& point) {
+    if (light.type == LightType::kDirectional) return {-light.direction, kInfinity, 1};
+    const Vec3 offset = Vec3(light.position) - point;
+    const Float distance_squared = dot(offset, offset);
+    const Float distance = sqrt(max(distance_squared, 1e-30f));
+    const Vec3 direction = offset * (1 / distance);
+    Float attenuation = distance_falloff(convention, distance_squared, light.range);
+    if (light.type == LightType::kSpot) {
+        attenuation *=
+            cone_falloff(dot(direction, Vec3(-light.direction)), light.cos_outer, light.cone_scale());
+    }
+    return {direction, distance, attenuation};
+}
+
+}  // namespace tehon

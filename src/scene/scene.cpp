@@ -1,0 +1,39 @@
+#include "scene/scene.h"
+
+#include <unordered_map>
+
+namespace tehon {
+
+size_t Scene::triangle_count() const {
+    size_t count = 0;
+    for (const Part& part : parts) count += part.field ? 0 : part.mesh->triangles.size();
+    return count;
+}
+
+bool Scene::has_fields() const {
+    return std::ranges::any_of(parts, [](const Part& part) { return part.field != nullptr; });
+}
+
+Box Scene::bounds() const {
+    std::unordered_map<const Mesh*, Box> mesh_bounds;
+    Box box;
+    for (const Part& part : parts) {
+        if (!part.mesh) continue;
+        const auto [known, is_new] = mesh_bounds.try_emplace(part.mesh.get());
+        if (is_new) known->second = part.mesh->bounds();
+        box.include(known->second.transformed(part.world_from_object));
+    }
+    return box;
+}
+
+const Light* Scene::main_light() const {
+    const Light* brightest = nullptr;
+    for (const Light& light : lights) {
+        if (light.type != LightType::kDirectional || light.mode == LightMode::kBaked) continue;
+        if (brightest == nullptr || max_component(light.intensity) > max_component(brightest->intensity))
+            brightest = &light;
+    }
+    return brightest;
+}
+
+}  // namespace tehon

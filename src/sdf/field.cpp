@@ -1,0 +1,77 @@
+#include "sdf/field.h"
+
+#include "base/embedded.h"
+
+namespace tehon {
+
+Harness distance_harness(Language language, Variant variant) {
+    Harness harness{.record_floats = sizeof(DistanceRecord) / sizeof(Float)};
+    if (language == Language::kGlsl) {
+        harness.prelude = embedded("jit/shadertoy.glsl");
+        // map() may return a vector, whose first component is the distance.
+        harness.main = "void main() { tehon_io[4] = float(map(tehon_load3(1))); }";
+    } else {
+        harness.prelude =
+            fmt::format("{}{}{}", variant == Variant::k2016 ? "#define TEHON_URAYMARCHING_2016\n" : "",
+                        embedded("jit/unity.hlsl"), embedded("sdf/shapes.hlsl"));
+        harness.main = "void main() { tehon_io[4] = DistanceFunction(tehon_load3(1)); }";
+    }
+    return harness;
+}
+
+std::vector<double> matrix_property(const Matrix& matrix) {
+    std::vector<double> numbers;
+    for (const auto& row : matrix.rows) numbers.insert(numbers.end(), row.begin(), row.end());
+    return numbers;
+}
+
+Field::Field(const Placement& where, const MarchSettings& settings)
+    : placement(where),
+      march(settings),
+      object_from_world_(inverse(where.world_from_object)),
+      normal_from_object_(normal_matrix(where.world_from_object)),
+      function_takes_world_(where.world_space || where.world_from_object == Matrix()),
+      function_scale_(where.follows_scale ? Vec3f(1) : Vec3f(where.world_from_object.scale())),
+      ball_scale_(function_scale_),
+      ball_radius_(where.follows_scale ? 0.5f : 0.28867513459f * length(ball_scale_)) {}
+
+Properties Field::placement_properties() const {
+    using Numbers = std::vector<double>;
+    const Vec3d scale = placement.world_from_object.scale();
+    return {{"unity_ObjectToWorld", matrix_property(placement.world_from_object)},
+            {"unity_WorldToObject", matrix_property(inverse(placement.world_from_object))},
+            {"tehon_scale", Numbers{scale.x, scale.y, scale.z}},
+            {"tehon_bound", Numbers{min(double(placement.bound), 2.0), ball_radius_}},
+            {"tehon_ball_scale", Numbers{ball_scale_.x, ball_scale_.y, ball_scale_.z}}};
+}
+
+Span Field::span_in_bound(const Vec3& origin, const Vec3& direction) const {
+    if (!is_bounded()) return {-kInfinity, kInfinity};
+    const Vec3 from = object_from_world_.point(origin);
+    const Vec3 along = object_from_world_.vector(direction);
+    if (placement.bound == Bound::kCube) return span_in_box({Vec3f(-0.5f), Vec3f(0.5f)}, from, along);
+    return span_in_ball(ball_radius_, from * ball_scale_, along * ball_scale_);
+}
+
+Vec3 Field::bound_normal(const Vec3& world) const {
+    const Vec3 p =
+        is_bounded() ? object_from_world_.point(world) : (world - root.region.center()) / root.region.size();
+    const Float farthest = max_component(abs(p));
+    const Vec3 normal = placement.bound == Bound::kSphere
+                            ? p * ball_scale_ * ball_scale_
+                            : each(p, [&](Float x) { return keep(abs(x) == farthest, x); });
+    return normalize(is_bounded() ? normal_from_object_.vector(normal) : normal);
+}
+
+Box Field::world_box() const {
+    const Vec3f half = placement.bound == Bound::kSphere ? Vec3f(ball_radius_) / ball_scale_ : Vec3f(0.5f);
+    return Box{-half, half}.transformed(placement.world_from_object);
+}
+
+Float Field::step_factor(const Vec3& direction) const {
+    if (march.variant == Variant::k2016) return 1;
+    return placement.follows_scale ? march.multiplier / length(object_from_world_.vector(direction))
+                                   : march.multiplier;
+}
+
+}  // namespace tehon

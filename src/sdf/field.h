@@ -1,0 +1,121 @@
+// A distance field: the user's function, where it stands, and how it is marched.
+#pragma once
+
+#include <optional>
+
+#include "base/names.h"
+#include "jit/kernel.h"
+#include "math/geometry.h"
+
+namespace tehon {
+
+/// The window through which a field is seen.
+enum class Bound { kCube, kSphere, kNone, kScreen };
+template <>
+inline constexpr auto kNames<Bound> = std::array{"cube", "sphere", "none", "screen"};
+
+enum class MarchStyle { kURaymarching, kShadertoy };
+template <>
+inline constexpr auto kNames<MarchStyle> = std::array{"uraymarching", "shadertoy"};
+
+/// The releases of uRaymarching differ in small ways.
+enum class Variant { kBuiltIn, kUrp, k2016 };
+template <>
+inline constexpr auto kNames<Variant> = std::array{"built-in", "urp", "2016"};
+
+struct MarchBudget {
+    int loop;
+    float min_distance;
+};
+
+struct MarchSettings {
+    MarchStyle style = MarchStyle::kURaymarching;
+    Variant variant = Variant::kBuiltIn;
+    MarchBudget view{30, 0.01f};
+    MarchBudget shadow{10, 0.01f};
+    float multiplier = 1;
+    float normal_delta = 1e-4f;
+    float max_distance = 0;
+    float shadow_offset = 0;
+    float shadow_extra_bias = 0.01f;
+    bool exhausted_is_hit = false;
+    bool camera_inside = false;
+    bool writes_marched_depth = true;
+    bool stops_at_depth = false;
+};
+
+/// How the true surface is searched for.
+struct RootSettings {
+    Box region;           ///< In world space: where a field with no bound is solid.
+    float lipschitz = 1;  ///< The steepest slope that steps allow for.
+    float max_step = 0;
+    float tolerance = 0;
+    float level = 0;  ///< The solid is where the field is at most this.
+};
+
+/// What a distance kernel reads and writes.
+struct DistanceRecord {
+    Int active;
+    Vec3 position;
+    Float distance;
+};
+
+/// The library and the entry point that make a user's function a distance kernel.
+Harness distance_harness(Language language, Variant variant);
+
+class Field {
+public:
+    struct Placement {
+        Matrix world_from_object;
+        Bound bound = Bound::kCube;
+        bool world_space = false;
+        bool follows_scale = false;
+    };
+
+    Field(const Placement& placement, const MarchSettings& settings);
+
+    /// The globals that tell the shape library where the object is.
+    Properties placement_properties() const;
+
+    /// The record that asks for the distance at a point of the world.
+    TEHON_INLINE DistanceRecord query(const Vec3& world, Mask lanes) const {
+        return {active_lanes(lanes),
+                function_takes_world_ ? world : object_from_world_.point(world) * function_scale_, 0};
+    }
+
+    bool is_bounded() const { return placement.bound == Bound::kCube || placement.bound == Bound::kSphere; }
+
+    TEHON_INLINE Mask inside(const Vec3& world) const {
+        if (!is_bounded()) return true;
+        const Vec3 p = object_from_world_.point(world);
+        return placement.bound == Bound::kCube ? max_component(abs(p)) < 0.5f
+                                               : length(p * ball_scale_) <= ball_radius_;
+    }
+
+    /// Where a line lies inside the bound; everywhere if there is none.
+    Span span_in_bound(const Vec3& origin, const Vec3& direction) const;
+    /// The outward normal at a point of the bound.
+    Vec3 bound_normal(const Vec3& world) const;
+    /// The bound's box, or the proxy's if there is no bound.
+    Box world_box() const;
+    /// What each distance is multiplied by to give a step along `direction`.
+    Float step_factor(const Vec3& direction) const;
+
+    Placement placement;
+    MarchSettings march;
+    RootSettings root;
+    Kernel distance;
+
+private:
+    Affine object_from_world_;
+    Affine normal_from_object_;
+    bool function_takes_world_;
+    Vec3f function_scale_;
+    Vec3f ball_scale_;
+    float ball_radius_;
+};
+
+/// A matrix as an HLSL global takes it.
+std::vector<double> matrix_property(const Matrix& matrix);
+
+}  // namespace tehon

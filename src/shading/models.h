@@ -1,0 +1,17 @@
+// The shading models. Each is a pure function that can be read beside the shader it stands for.
+#pragma once
+
+#include "shading/shading_point.h"
+
+namespace tehon {
+
+Shaded shade(const Unlit& model, const ShadingPoint& point);
+Shaded shade(const Lambert& model, const ShadingPoint& point);
+Shaded shade(const Pbr& model, const ShadingPoint& point);
+Shaded shade(const UrpToon& model, const ShadingPoint& point);
+
+/// Which points a model reads the shadow at, so that no ray is traced in vain.
+enum class ShadowUse { kNever, kFacingLight, kAlways };
+ShadowUse shadow_use(const Material& material);
+
+}  // namespace tehon

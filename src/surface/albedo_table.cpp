@@ -1,0 +1,89 @@
+#include "surface/albedo_table.h"
+
+#include "base/parallel.h"
+#include "math/rows.h"
+#include "surface/microfacet.h"
+
+namespace tehon {
+namespace {
+
+/// Nodes are even in roughness and in the square root of the cosine, since grazing angles change fastest.
+constexpr int kNodes = 32;
+constexpr int kCells = kNodes - 1;
+constexpr int kSamples = 1024;
+
+/// Of the light that a visible facet sends toward `cos_i`, the share that other facets let pass.
+Float unshadowed(const Ggx& ggx, Float cos_o, Float cos_i) {
+    return keep(cos_i > 0, cos_i * ggx.visibility(cos_o, cos_i) / ggx.reflection_pdf_factor(cos_o));
+}
+
+}  // namespace
+
+template <class Estimate>
+int AlbedoTables::add(Estimate&& estimate) {
+    std::array<std::array<Vec2f, kNodes>, kNodes> nodes;
+    std::array<Vec2f, kNodes> averages{};
+    parallel_for(kNodes, [&](size_t row) {
+        const Ggx ggx(float(row) / kCells);
+        for (int first = 0; first < kNodes; first += kLanes) {
+            const Float cosine = max(square((Float::iota() + float(first)) / kCells), 1e-4f);
+            const Vec3 wo(sqrt(1 - cosine * cosine), 0, cosine);
+            Vec2 sum{};
+            for (uint32_t i = 0; i < kSamples; ++i)
+                sum = sum + estimate(ggx, wo, ggx.sample_visible_normal(wo, Sobol(0U, i).get_2d(0)));
+            for (int lane = 0; lane < kLanes; ++lane)
+                nodes[row][first + lane] = Vec2f{sum.x[lane], sum.y[lane]} * (1.f / kSamples);
+        }
+        // Of the interpolated curve itself, so that the energy given back is exactly what it says is missing.
+        constexpr int kSteps = 16 * kCells;
+        for (int i = 0; i < kSteps; ++i) {
+            const float root = (float(i) + 0.5f) / kSteps;
+            const Vec2f low = nodes[row][i / 16], high = nodes[row][i / 16 + 1];
+            averages[row] = averages[row] + (low + (high - low) * ((float(i % 16) + 0.5f) / 16)) *
+                                                (4 * root * root * root / kSteps);
+        }
+    });
+    for (int r = 0; r < kCells; ++r) {
+        for (int c = 0; c < kCells; ++c) {
+            const Vec2f a = nodes[r][c], b = nodes[r][c + 1], d = nodes[r + 1][c], e = nodes[r + 1][c + 1];
+            cells_.push_back({{a.x, b.x, d.x, e.x},
+                              {a.y, b.y, d.y, e.y},
+                              {averages[r].x, averages[r + 1].x, averages[r].y, averages[r + 1].y}});
+        }
+    }
+    return int(cells_.size()) / (kCells * kCells) - 1;
+}
+
+int AlbedoTables::add_reflector() {
+    return add([](const Ggx& ggx, const Vec3& wo, const Vec3& h) {
+        const Float grazing = schlick_weight(dot(wo, h));
+        return Vec2{1 - grazing, grazing} * unshadowed(ggx, wo.z, reflect(wo, h).z);
+    });
+}
+
+int AlbedoTables::add_glass(float ior) {
+    return add([ior](const Ggx& ggx, const Vec3& wo, const Vec3& h) {
+        const Float cosine = dot(wo, h);
+        const auto albedo = [&](float eta) {
+            const Float down = wo.z / eta + h.z * (refracted_cosine(cosine, eta) - cosine / eta);
+            return lerp(unshadowed(ggx, wo.z, down), unshadowed(ggx, wo.z, reflect(wo, h).z),
+                        dielectric_fresnel(cosine, eta));
+        };
+        return Vec2{albedo(ior), albedo(1 / ior)};
+    });
+}
+
+Albedo AlbedoTables::look_up(Int table, Float cosine, Float roughness) const {
+    const Float x = sqrt(saturate(cosine)) * kCells, y = saturate(roughness) * kCells;
+    const Int column = min(to_int(x), kCells - 1), row = min(to_int(y), kCells - 1);
+    const Float across = x - to_float(column), up = y - to_float(row);
+    const RowPointers cells = rows_at(cells_.data(), (table * kCells + row) * kCells + column);
+    const auto blend = [&](const Vec4& c) {
+        return lerp(lerp(c.xyz.x, c.xyz.y, across), lerp(c.xyz.z, c.w, across), up);
+    };
+    const Vec4 averages = load_rows(cells, 8);
+    return {{blend(load_rows(cells, 0)), blend(load_rows(cells, 4))},
+            {lerp(averages.xyz.x, averages.xyz.y, up), lerp(averages.xyz.z, averages.w, up)}};
+}
+
+}  // namespace tehon

@@ -1,0 +1,39 @@
+// How much light a rough surface returns in one bounce, by angle and roughness. What is missing from 1
+// was caught by other facets, and the BSDFs give it back (Kulla and Conty 2017).
+#pragma once
+
+#include <vector>
+
+#include "math/vector.h"
+
+namespace tehon {
+
+/// For a reflector, the albedo is f0 * x + f90 * y. For glass, x is from outside and y from inside.
+struct Albedo {
+    Vec2 directional;
+    Vec2 average;  ///< Over the hemisphere, weighted by the cosine.
+};
+
+class AlbedoTables {
+public:
+    static constexpr int kReflector = 0;
+
+    /// Each returns the table's number. The reflector's must be made first.
+    int add_reflector();
+    int add_glass(float ior);
+
+    Albedo look_up(Int table, Float cosine, Float roughness) const;
+
+private:
+    /// The values at the four corners of a cell, and the averages at its two roughnesses.
+    struct Cell {
+        std::array<float, 4> x, y, averages;
+    };
+
+    template <class Estimate>
+    int add(Estimate&& estimate);
+
+    std::vector<Cell> cells_;
+};
+
+}  // namespace tehon

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "surface/microfacet.h"
+#include "surface/pbr_inputs.h"
+
+namespace tehon {
+
+/// The boundary of a solid (Walter et al. 2007), or a sheet, which lets light through unbent as glTF says.
+/// Values are for radiance, which is eta^2 times as dense beyond the surface. Clear glass loses no light.
+class GlassBsdf {
+public:
+    GlassBsdf() = default;
+    /// `wo` must be above the surface, which is the outside where `entering` holds.
+    GlassBsdf(const AlbedoTables& tables, const PbrInputs& inputs, const Vec3& wo, Mask entering);
+
+    BsdfValue evaluate(const Vec3& wi) const;
+    BsdfSample sample(Vec2 u, Float u_lobe) const;
+
+    /// The share of light that a smooth surface reflects.
+    Float reflectance() const { return dielectric_fresnel(wo_.z, eta_); }
+    /// A smooth sheet, which shadow rays can pass.
+    Mask is_window() const { return thin_ & ggx_.is_mirror; }
+
+private:
+    /// What one bounce loses, on the near side and on the far one.
+    Vec2 losses(Vec2 albedo) const;
+
+    const AlbedoTables* tables_;
+    Vec3 wo_, tint_;
+    Float roughness_, eta_;
+    Ggx ggx_;
+    Mask thin_, entering_;
+    Int table_;
+    // Light that bounces between facets leaves diffusely, on each side in proportion to that side's own
+    // losses.
+    Float loss_, loss_scale_, near_share_;
+};
+
+}  // namespace tehon

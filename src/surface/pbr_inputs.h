@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+
+#include "scene/scene.h"
+#include "surface/albedo_table.h"
+#include "surface/surface.h"
+
+namespace tehon {
+
+/// A pbr material's numbers at a point.
+struct PbrInputs {
+    Vec3 color{0};
+    Float metallic = 0;
+    Float roughness = 1;
+    Vec3 dielectric_f0{0};
+    Float dielectric_f90 = 0;
+    Float glass = 0;  ///< The share of the surface that is glass.
+    Float ior = 1.5f;
+    Mask thin = false;
+    Int glass_table = 0;
+};
+
+/// A scene's pbr materials, with the tables that they need.
+class PbrMaterials {
+public:
+    explicit PbrMaterials(const std::vector<Material>& materials);
+
+    bool empty() const { return empty_; }
+    const AlbedoTables& tables() const { return tables_; }
+
+    /// Returns the lanes of `lanes` that have a pbr material, and sets their inputs.
+    Mask read(const Surface& surface, Mask lanes, PbrInputs& inputs) const;
+
+private:
+    const std::vector<Material>& materials_;
+    AlbedoTables tables_;
+    std::vector<int> glass_tables_;
+    bool empty_ = true;
+};
+
+}  // namespace tehon

@@ -1,0 +1,243 @@
+#include "surface/surface_reader.h"
+
+#include <unordered_map>
+
+#include "math/rows.h"
+#include "sdf/root.h"
+
+namespace tehon {
+namespace {
+
+Gradient gradient_of(const std::array<Vec2, 3>& corners, const Gradient& weights) {
+    const auto change = [&](Vec2 w) {
+        return (corners[1] - corners[0]) * w.x + (corners[2] - corners[0]) * w.y;
+    };
+    return {change(weights.dx), change(weights.dy)};
+}
+
+/// The bitangent comes from the interpolated vectors, not renormalised, as MikkTSpace asks.
+Vec3 mapped_normal(const Material& material, const Surface& s) {
+    const Vec3 bump = fma(material.normal_texture.sample(s.coordinates).xyz, 2, Vec3(-1));
+    const Vec3 bitangent = cross(s.raw_normal, s.tangent.xyz) * copysign(1, s.tangent.w);
+    const Vec3 normal =
+        fma(s.tangent.xyz * bump.x + bitangent * bump.y, material.normal_scale, s.raw_normal * bump.z);
+    return normalize_or(negate_if(!s.front, normal), s.smooth_normal);
+}
+
+}  // namespace
+
+std::pair<Vec2, Float> Triangles::crossing(const Ray& ray) const {
+    const Float t = dot(positions[0] - ray.origin, front_normal) / dot(ray.direction, front_normal);
+    const Vec3 along_u = positions[1] - positions[0], along_v = positions[2] - positions[0];
+    const Vec3 normal = cross(along_u, along_v);
+    const Vec3 across =
+        cross(fma(ray.direction, t, ray.origin - positions[0]), normal * (1 / dot(normal, normal)));
+    // A hit by a whisker may come out just beyond an edge.
+    const Float u = saturate(-dot(across, along_v));
+    return {{u, clamp(dot(across, along_u), 0, 1 - u)}, max(t, 0)};
+}
+
+SurfaceReader::SurfaceReader(const Scene& scene) : scene_(scene) {
+    std::unordered_map<const Mesh*, float> reaches;
+    for (const Part& part : scene.parts) {
+        PartRecord record{Affine(part.world_from_object), Affine(normal_matrix(part.world_from_object)),
+                          nullptr, nullptr, nullptr};
+        record.normal_from_object.rows[0].w = std::bit_cast<float>(part.material);
+        record.normal_from_object.rows[1].w = part.is_mirrored() ? -1 : 1;
+        if (part.mesh) {
+            const Mesh& mesh = *part.mesh;
+            record.vertices = mesh.vertices.data();
+            record.triangles = mesh.triangles.data();
+            record.extras = mesh.extras.empty() ? nullptr : mesh.extras.data();
+            has_extras_ |= !mesh.extras.empty();
+            has_transforms_ |= part.world_from_object != Matrix();
+            has_normals_ = has_normals_ || std::ranges::any_of(mesh.vertices, [](const Vertex& v) {
+                               return !(v.normal == Vec3f(0));
+                           });
+            // Embree may meet an instance in object space, with the rounding of coordinates there.
+            const auto [reach, is_first] = reaches.try_emplace(&mesh, -1);
+            if (!is_first && reach->second < 0)
+                reach->second = max_component(upper(abs(mesh.bounds().low), abs(mesh.bounds().high)));
+        }
+        parts_.push_back(record);
+    }
+    for (size_t i = 0; i < parts_.size(); ++i) {
+        const Part& part = scene.parts[i];
+        const float reach = part.mesh ? max(reaches[part.mesh.get()], 0.f) : 0;
+        parts_[i].normal_from_object.rows[2].w = reach * float(max_component(part.world_from_object.scale()));
+    }
+    has_textures_ = std::ranges::any_of(scene.materials, &Material::is_textured);
+    needs_uvs_ = has_textures_ || scene.render.mode == Mode::kShader;
+}
+
+AffineOf<Float> SurfaceReader::matrices(Int part, Affine PartRecord::* which) const {
+    AffineOf<Float> result;
+    if (all(part == part[0])) {
+        const Affine& shared = parts_[size_t(part[0])].*which;
+        for (int r = 0; r < 3; ++r) result.rows[r] = {shared.rows[r].xyz, shared.rows[r].w};
+        return result;
+    }
+    RowPointers rows;
+    for (int lane = 0; lane < kLanes; ++lane) rows[lane] = as_row(parts_[size_t(part[lane])].*which);
+    for (int r = 0; r < 3; ++r) result.rows[r] = load_rows(rows, 4 * r);
+    return result;
+}
+
+Triangles SurfaceReader::triangles(Int part, Int triangle, Mask valid) const {
+    Triangles t;
+    t.part = select(valid, part, part[first_lane(valid)]);
+    t.index = select(valid, triangle, triangle[first_lane(valid)]);
+    std::array<RowPointers, 3> corners;
+    for (int lane = 0; lane < kLanes; ++lane) {
+        const PartRecord& record = parts_[size_t(t.part[lane])];
+        for (int c = 0; c < 3; ++c)
+            corners[c][lane] = as_row(record.vertices[record.triangles[t.index[lane]][c]]);
+    }
+    for (int c = 0; c < 3; ++c) {
+        const Vec4 first = load_rows(corners[c], 0);
+        const Vec4 second = has_normals_ || needs_uvs_ ? load_rows(corners[c], 4) : Vec4{};
+        t.positions[c] = first.xyz;
+        t.normals[c] = second.xyz;
+        t.uvs[c] = {first.w, second.w};
+        t.object_z[c] = first.xyz.z;
+    }
+    const AffineOf<Float> normal_from_object = matrices(t.part, &PartRecord::normal_from_object);
+    t.material = bits_as<Int>(normal_from_object.rows[0].w);
+    t.placement_error = normal_from_object.rows[2].w;
+    if (has_transforms_) {
+        const AffineOf<Float> world_from_object = matrices(t.part, &PartRecord::world_from_object);
+        for (Vec3& position : t.positions) position = world_from_object.point(position);
+    }
+    const Vec3 area = cross(t.positions[1] - t.positions[0], t.positions[2] - t.positions[0]);
+    // Scaled first: the square of a tiny or huge area would leave the range of floats.
+    const Float size = max(max_component(abs(area)), 1e-37f);
+    const Vec3 scaled = area * (normal_from_object.rows[1].w / size);
+    const Float scaled_length = length(scaled);
+    t.doubled_area = size * scaled_length;
+    t.front_normal = select(scaled_length > 0, scaled * (1 / scaled_length), Vec3(0, 1, 0));
+    for (Vec3& normal : t.normals) {
+        normal = has_normals_ ? normalize_or(has_transforms_ ? normal_from_object.vector(normal) : normal,
+                                             t.front_normal)
+                              : t.front_normal;
+    }
+    return t;
+}
+
+void SurfaceReader::read_extras(const Triangles& t, Vec2 weights, const Gradient* gradient,
+                                Surface& s) const {
+    static constexpr VertexExtra kPlain;
+    const AffineOf<Float> world_from_object = matrices(t.part, &PartRecord::world_from_object);
+    const Float handedness = matrices(t.part, &PartRecord::normal_from_object).rows[1].w;
+    std::array<Vec4, 3> colors, tangents;
+    std::array<Vec2, 3> uvs;
+    for (int c = 0; c < 3; ++c) {
+        RowPointers rows;
+        for (int lane = 0; lane < kLanes; ++lane) {
+            const PartRecord& record = parts_[size_t(t.part[lane])];
+            rows[lane] =
+                as_row(record.extras != nullptr ? record.extras[record.triangles[t.index[lane]][c]] : kPlain);
+        }
+        colors[c] = load_rows(rows, 0);
+        const Vec4 tangent = load_rows(rows, 4);
+        tangents[c] = {normalize_or(world_from_object.vector(tangent.xyz), Vec3(0)), tangent.w * handedness};
+        const Vec3 uv = load_rows(rows, 8).xyz;
+        uvs[c] = {uv.x, uv.y};
+    }
+    s.vertex_color = interpolate(colors, weights);
+    s.tangent = interpolate(tangents, weights);
+    s.coordinates.uv[1] = interpolate(uvs, weights);
+    if (gradient != nullptr) s.coordinates.gradient[1] = gradient_of(uvs, *gradient);
+}
+
+void SurfaceReader::read_geometry(const Triangles& t, Vec2 weights, const Gradient* gradient, Mask valid,
+                                  Mask front, Surface& s) const {
+    s.valid = valid;
+    s.front = front;
+    s.part = t.part;
+    s.material = t.material;
+    s.position = interpolate(t.positions, weights);
+    s.face_normal = negate_if(!front, t.front_normal);
+    s.raw_normal = has_normals_ ? interpolate(t.normals, weights) : t.front_normal;
+    s.smooth_normal =
+        has_normals_ ? negate_if(!front, normalize_or(s.raw_normal, t.front_normal)) : s.face_normal;
+    s.normal = s.smooth_normal;
+    s.coordinates.uv = {interpolate(t.uvs, weights), Vec2{}};
+    s.coordinates.has_gradients = gradient != nullptr;
+    if (gradient != nullptr) s.coordinates.gradient = {gradient_of(t.uvs, *gradient), Gradient{}};
+    s.vertex_color = {Vec3(1), 1};
+    s.tangent = {Vec3(0), 1};
+    if (has_extras_) read_extras(t, weights, gradient, s);
+
+    // Rounding moves a point off its plane by a few units in the last place of the corners' coordinates.
+    const Vec3 extent = upper(abs(t.positions[0]), upper(abs(t.positions[1]), abs(t.positions[2])));
+    s.clearance =
+        0x1p-20f * (dot(abs(t.front_normal), extent) + 0.25f * (max_component(extent) + t.placement_error));
+    // The same rounding could put it behind the next wall, so rays start that far in from the edges too.
+    const Vec3 side_u = abs(t.positions[1] - t.positions[0]), side_v = abs(t.positions[2] - t.positions[0]);
+    const Float inward = min(6 * s.clearance * max_component(side_u + side_v) / t.doubled_area, 1);
+    const Float margin = inward * (1.f / 3);
+    const Vec2 above{max(weights.x, margin), max(weights.y, margin)};
+    const Float excess =
+        max(above.x + above.y - (1 - margin), 0) / max(above.x + above.y - 2 * margin, 1e-30f);
+    s.ray_base = interpolate(t.positions, {lerp(above.x, margin, excess), lerp(above.y, margin, excess)});
+}
+
+void SurfaceReader::read_field_geometry(Int part, const Vec3& position, const Vec3& outward, Float clearance,
+                                        Mask lanes, Mask front, Surface& s) const {
+    const Vec3 normal = negate_if(!front, outward);
+    s.valid |= lanes;
+    assign(lanes, s.front, front);
+    assign(lanes, s.part, part);
+    for_each_distinct(part, lanes, [&](int index, Mask same) {
+        assign(same, s.material, scene_.parts[size_t(index)].material);
+    });
+    for (Vec3* point : {&s.position, &s.ray_base}) assign(lanes, *point, position);
+    for (Vec3* direction : {&s.face_normal, &s.smooth_normal, &s.normal}) assign(lanes, *direction, normal);
+    assign(lanes, s.raw_normal, outward);
+    assign(lanes, s.clearance, clearance);
+    assign(lanes, s.vertex_color, {Vec3(1), 1});
+    assign(lanes, s.tangent, {Vec3(0), 1});
+    for (Vec2& uv : s.coordinates.uv) assign(lanes, uv, Vec2{});
+}
+
+void SurfaceReader::read_material(Surface& s) const {
+    s.color = s.emission = Vec3(0);
+    s.alpha = 1;
+    for_each_distinct(s.material, s.valid, [&](int index, Mask lanes) {
+        const Material& material = scene_.materials[size_t(index)];
+        const Vec4 base = material.base_color(s.coordinates, s.vertex_color);
+        assign(lanes, s.color, base.xyz);
+        if (material.alpha_mode != AlphaMode::kOpaque) assign(lanes, s.alpha, base.w);
+        if (max_component(material.emission) > 0) {
+            assign(lanes & s.front, s.emission,
+                   material.emission_texture.sample(s.coordinates).xyz * material.emission);
+        }
+        if (material.normal_texture) assign(lanes, s.normal, mapped_normal(material, s));
+    });
+}
+
+Float SurfaceReader::read_hit(const Ray& ray, const Hit& hit, Surface& surface) const {
+    const Mask on_mesh = hit.found() & (hit.triangle >= 0);
+    const Mask on_field = hit.found() ^ on_mesh;
+    Float distance = select(on_field, hit.t, kInfinity);
+    if (any(on_mesh)) {
+        const Triangles hit_triangles = triangles(hit.part, hit.triangle, on_mesh);
+        const auto [weights, t] = hit_triangles.crossing(ray);
+        assign(on_mesh, distance, t);
+        read_geometry(hit_triangles, weights, nullptr, on_mesh,
+                      dot(ray.direction, hit_triangles.front_normal) < 0, surface);
+    } else {
+        surface = {};
+    }
+    for_each_distinct(hit.part, on_field, [&](int part, Mask lanes) {
+        const Vec3 position = ray.at(hit.t);
+        const Float clearance =
+            max(root_clearance(*scene_.parts[size_t(part)].field, position), hit.t * 0x1p-20f);
+        read_field_geometry(hit.part, position, hit.field_normal, clearance, lanes,
+                            dot(ray.direction, hit.field_normal) < 0, surface);
+    });
+    read_material(surface);
+    return distance;
+}
+
+}  // namespace tehon

@@ -1,0 +1,46 @@
+#include "trace/hit_filter.h"
+
+#include "math/sobol.h"
+
+namespace tehon {
+namespace {
+
+float alpha_at(const Mesh& mesh, const Material& material, const CandidateHit& hit) {
+    const float weights[] = {1 - hit.weights.x - hit.weights.y, hit.weights.x, hit.weights.y};
+    Vec2f uv{}, second_uv{};
+    float vertex_alpha = 1;
+    for (int i = 0; i < 3; ++i) {
+        const uint32_t corner = mesh.triangles[hit.triangle][i];
+        uv = uv + Vec2f{mesh.vertices[corner].u, mesh.vertices[corner].v} * weights[i];
+        if (mesh.extras.empty()) continue;
+        second_uv = second_uv + mesh.extras[corner].second_uv * weights[i];
+        vertex_alpha += (mesh.extras[corner].color.w - 1) * weights[i];
+    }
+    return material.base_color({.uv = {{{uv.x, uv.y}, {second_uv.x, second_uv.y}}}}, {Vec3(1), vertex_alpha})
+        .w[0];
+}
+
+}  // namespace
+
+bool needs_hit_filter(const Scene& scene, const Part& part) {
+    const Object& object = scene.object_of(part);
+    const Material& material = scene.material_of(part);
+    return object.shadows_only || !object.casts_shadows || material.alpha_mode != AlphaMode::kOpaque ||
+           (scene.render.is_exact(Term::kCoverage) && material.cull != Cull::kOff);
+}
+
+bool accepts_hit(const Scene& scene, RayKind kind, const CandidateHit& hit) {
+    const Part& part = scene.parts[hit.part];
+    const Material& material = scene.material_of(part);
+    if (!can_meet(scene.object_of(part), kind)) return false;
+    if (kind == RayKind::kCoverage && material.cull == (hit.front ? Cull::kFront : Cull::kBack)) return false;
+    if (material.alpha_mode == AlphaMode::kOpaque) return true;
+    if (material.alpha_mode == AlphaMode::kBlend && kind == RayKind::kCoverage) return true;
+    const float alpha = alpha_at(*part.mesh, material, hit);
+    if (material.alpha_mode == AlphaMode::kMask) return alpha >= material.alpha_cutoff;
+    if (kind == RayKind::kShaderShadow) return alpha >= 0.5f;
+    // A blended surface is there for that share of rays. The choice is the same each time Embree asks.
+    return float(mix_bits(mix_bits(hit.ray_hash + hit.part) + hit.triangle) >> 8) * 0x1p-24f < alpha;
+}
+
+}  // namespace tehon

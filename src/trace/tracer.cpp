@@ -1,0 +1,83 @@
+#include "trace/tracer.h"
+
+#include "sdf/march.h"
+#include "trace/hit_filter.h"
+
+namespace tehon {
+namespace {
+
+constexpr size_t kMostListedTriangles = 64;
+/// The list packs a part's index into 15 bits.
+constexpr size_t kMostListedParts = 1 << 15;
+
+}  // namespace
+
+Tracer::Tracer(const Scene& scene) : shader_shadows_march_(!scene.render.is_exact(Term::kSdf)) {
+    bool filtered = false;
+    for (size_t i = 0; i < scene.parts.size(); ++i) {
+        const Part& part = scene.parts[i];
+        filtered |= !part.field && needs_hit_filter(scene, part);
+        if (!part.field) continue;
+        const Box box =
+            part.field->is_bounded() ? part.field->world_box() : Box{Vec3f(-kInfinity), Vec3f(kInfinity)};
+        fields_.push_back({int(i), part.field.get(), &scene.object_of(part), box});
+    }
+    const bool is_small =
+        scene.triangle_count() <= kMostListedTriangles && scene.parts.size() < kMostListedParts;
+    triangles_ = is_small && !filtered ? build_triangle_list(scene) : build_bvh(scene);
+}
+
+bool Tracer::may_meet(const FieldPart& part, std::span<const Ray> rays, RayKind kind) {
+    return can_meet(*part.object, kind) && std::ranges::any_of(rays, [&](const Ray& ray) {
+               return any(
+                   span_in_box(part.box, ray.origin, ray.direction).within({ray.near, ray.far}).filled());
+           });
+}
+
+void Tracer::intersect_triangles(const Ray& ray, RayKind kind, bool coherent, Hit& hit) const {
+    triangles_->intersect(ray, kind, coherent, hit);
+}
+
+void Tracer::intersect(std::span<const Ray> rays, RayKind kind, bool coherent, std::span<Hit> hits) const {
+    for (size_t i = 0; i < rays.size(); ++i) triangles_->intersect(rays[i], kind, coherent, hits[i]);
+    if (fields_.empty()) return;
+    std::vector<Root> roots(rays.size());
+    for (const FieldPart& part : fields_) {
+        if (!may_meet(part, rays, kind)) continue;
+        // The search ends a little past the nearest hit so far, whose last bits must not steer it.
+        std::vector<Ray> shortened(rays.begin(), rays.end());
+        for (size_t i = 0; i < rays.size(); ++i) {
+            const Float past = bits_as<Float>((bits_as<Int>(hits[i].t) | 0x3fffff) + 1);
+            assign(hits[i].found(), shortened[i].far, min(past, rays[i].far));
+        }
+        find_roots(*part.field, shortened, true, roots, trouble_);
+        for (size_t i = 0; i < rays.size(); ++i) {
+            Hit& hit = hits[i];
+            const Mask nearer = roots[i].t < select(hit.found(), hit.t, kInfinity);
+            if (none(nearer)) continue;
+            assign(nearer, hit.field_normal, root_normal(*part.field, rays[i], roots[i]));
+            assign(nearer, hit.t, roots[i].t);
+            assign(nearer, hit.part, part.index);
+            assign(nearer, hit.triangle, -1);
+        }
+    }
+}
+
+void Tracer::occluded(std::span<const Ray> rays, RayKind kind, bool coherent, std::span<Mask> blocked) const {
+    for (size_t i = 0; i < rays.size(); ++i)
+        blocked[i] = any(rays[i].active()) ? triangles_->occluded(rays[i], kind, coherent) : false;
+    for (const FieldPart& part : fields_) {
+        if (!may_meet(part, rays, kind)) continue;
+        if (kind == RayKind::kShaderShadow && shader_shadows_march_) {
+            march_shadows(*part.field, rays, blocked);
+            continue;
+        }
+        std::vector<Ray> open(rays.size());
+        std::vector<Root> roots(rays.size());
+        for (size_t i = 0; i < rays.size(); ++i) open[i] = rays[i].only(!blocked[i]);
+        find_roots(*part.field, open, false, roots, trouble_);
+        for (size_t i = 0; i < rays.size(); ++i) blocked[i] |= roots[i].t < kInfinity;
+    }
+}
+
+}  // namespace tehon

@@ -1,0 +1,41 @@
+// Rays against a scene's triangles and fields.
+#pragma once
+
+#include <span>
+
+#include "sdf/root.h"
+#include "trace/triangle_index.h"
+
+namespace tehon {
+
+class Tracer {
+public:
+    /// Builds the BVH.
+    explicit Tracer(const Scene& scene);
+
+    /// Fields are met at their true surface. `coherent` says that each packet's rays run close together.
+    void intersect(std::span<const Ray> rays, RayKind kind, bool coherent, std::span<Hit> hits) const;
+    void intersect_triangles(const Ray& ray, RayKind kind, bool coherent, Hit& hit) const;
+
+    /// A shader's shadow rays march fields on their shadow budget, unless the scene's fields are exact.
+    void occluded(std::span<const Ray> rays, RayKind kind, bool coherent, std::span<Mask> blocked) const;
+
+    RootTrouble& trouble() const { return trouble_; }
+
+private:
+    struct FieldPart {
+        int index;
+        const Field* field;
+        const Object* object;
+        Box box;  ///< Infinite if the field has no bound.
+    };
+
+    static bool may_meet(const FieldPart& part, std::span<const Ray> rays, RayKind kind);
+
+    std::unique_ptr<TriangleIndex> triangles_;
+    std::vector<FieldPart> fields_;
+    bool shader_shadows_march_;
+    mutable RootTrouble trouble_;
+};
+
+}  // namespace tehon

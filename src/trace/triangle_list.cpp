@@ -1,0 +1,117 @@
+// Each ray meets each plane once, and the point is then tested against the triangles in that plane.
+#include "trace/triangle_index.h"
+
+namespace tehon {
+namespace {
+
+/// dot(normal, p) + offset
+struct Plane {
+    Vec3f normal;
+    float offset;
+
+    TEHON_INLINE Float at(const Vec3& p) const {
+        return fma(p.z, normal.z, fma(p.y, normal.y, fma(p.x, normal.x, offset)));
+    }
+};
+
+class TriangleList final : public TriangleIndex {
+public:
+    explicit TriangleList(const Scene& scene) {
+        // Measuring from the middle keeps a small scene precise when it is far from the origin.
+        center_ = scene.triangle_count() > 0 ? scene.bounds().center() : Vec3f(0);
+        for (size_t p = 0; p < scene.parts.size(); ++p) {
+            const Part& part = scene.parts[p];
+            const Affine world_from_object(part.world_from_object);
+            for (size_t t = 0; !part.field && t < part.mesh->triangles.size(); ++t) {
+                std::array<Vec3d, 3> corners;
+                for (int i = 0; i < 3; ++i) {
+                    corners[i] = Vec3d(
+                        world_from_object.point(part.mesh->vertices[part.mesh->triangles[t][i]].position));
+                }
+                add(corners, int(p), int(t));
+            }
+        }
+    }
+
+    void intersect(const Ray& ray, RayKind /*kind*/, bool /*coherent*/, Hit& hit) const override {
+        Float nearest = ray.far;
+        Int found = -1;
+        for_each_crossing(ray, [&](Float t, Mask inside, int face) {
+            const Mask nearer = inside & (t < nearest);
+            assign(nearer, nearest, t);
+            assign(nearer, found, face);
+        });
+        hit.t = nearest;
+        hit.part = select(found < 0, found, found >> 16);
+        hit.triangle = found & 0xffff;
+    }
+
+    Mask occluded(const Ray& ray, RayKind /*kind*/, bool /*coherent*/) const override {
+        Mask blocked = false;
+        for_each_crossing(ray,
+                          [&](Float t, Mask inside, int /*face*/) { blocked |= inside & (t < ray.far); });
+        return blocked;
+    }
+
+private:
+    struct Face {
+        Plane u, v;   ///< The barycentric weights, each raised by a margin.
+        float limit;  ///< Of their sum.
+        int id;
+    };
+    struct Sheet {
+        Plane plane;
+        int faces;
+    };
+
+    template <class Visit>
+    TEHON_INLINE void for_each_crossing(const Ray& ray, Visit&& visit) const {
+        const Vec3 origin = ray.origin - center_;
+        const Face* face = faces_.data();
+        for (const Sheet& sheet : sheets_) {
+            const Float t = sheet.plane.at(ray.origin) / -dot(ray.direction, Vec3(sheet.plane.normal));
+            const Face* end = face + sheet.faces;
+            const Mask ahead = t > ray.near;
+            const Vec3 point = fma(ray.direction, t, origin);
+            for (; face != end; ++face) {
+                const Float u = face->u.at(point), v = face->v.at(point);
+                visit(t, ahead & (min(min(u, v), face->limit - (u + v)) >= 0), face->id);
+            }
+        }
+    }
+
+    void add(const std::array<Vec3d, 3>& corners, int part, int triangle) {
+        const Vec3d normal = area_vector(corners);
+        if (dot(normal, normal) == 0) return;
+        const Vec3d unit = normalize(normal);
+        const Plane plane{Vec3f(unit), float(-dot(Vec3d(Vec3f(unit)), corners[0]))};
+        if (sheets_.empty() || !(sheets_.back().plane.normal == plane.normal) ||
+            sheets_.back().plane.offset != plane.offset) {
+            sheets_.push_back({plane, 0});
+        }
+        ++sheets_.back().faces;
+
+        // Each edge moves out by more than rounding can move a point, so that no ray slips between faces.
+        const Vec3d extent = upper(abs(corners[0]), upper(abs(corners[1]), abs(corners[2])));
+        const double slack = 0x1p-22 * max(max_component(extent), double{max_component(abs(center_))});
+        const Vec3d per_u = cross(corners[2] - corners[0], normal) / dot(normal, normal);
+        const Vec3d per_v = cross(normal, corners[1] - corners[0]) / dot(normal, normal);
+        const auto weight = [&](const Vec3d& rate) {
+            return Plane{Vec3f(rate), float(slack * length(rate) - dot(rate, corners[0] - Vec3d(center_)))};
+        };
+        const auto limit = float(1 + slack * (length(per_u) + length(per_v) + length(per_u + per_v)));
+        faces_.push_back({weight(per_u), weight(per_v), limit, part << 16 | triangle});
+    }
+
+    Vec3f center_;
+    std::vector<Sheet> sheets_;
+    std::vector<Face> faces_;
+};
+
+}  // namespace
+
+std::unique_ptr<TriangleIndex> build_triangle_list(const Scene& scene) {
+    return std::make_unique<TriangleList>(scene);
+}
+
+}  // namespace tehon

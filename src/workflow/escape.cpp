@@ -1,0 +1,48 @@
+#include "workflow/escape.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace tehon {
+
+std::string markup_text(const std::string& text) {
+    const std::string valid = nlohmann::json::parse(
+        nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    std::string escaped;
+    for (const char c : valid) {
+        switch (c) {
+            case '&': escaped += "&amp;"; break;
+            case '<': escaped += "&lt;"; break;
+            case '>': escaped += "&gt;"; break;
+            case '"': escaped += "&quot;"; break;
+            case '\'': escaped += "&#39;"; break;
+            default: escaped += c >= 0 && c < ' ' && c != '\n' && c != '\t' ? "\uFFFD" : std::string(1, c);
+        }
+    }
+    return escaped;
+}
+
+std::string shell_word(const std::string& text) {
+    const auto is_plain = [](char c) {
+        return c > 0 &&
+               (std::isalnum(c) != 0 || std::string_view("_-+=./,:@").find(c) != std::string_view::npos);
+    };
+    if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
+    std::string quoted = "'";
+    for (const char c : text) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
+    return quoted + "'";
+}
+
+std::string base64(std::string_view bytes) {
+    constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    std::string text;
+    for (size_t i = 0; i < bytes.size(); i += 3) {
+        uint32_t group = 0;
+        for (size_t j = i; j < i + 3; ++j) group = group << 8 | (j < bytes.size() ? uint8_t(bytes[j]) : 0U);
+        for (size_t j = 0; j < 4; ++j)
+            text += i + j <= bytes.size() ? kDigits[group >> (18 - 6 * j) & 63] : '=';
+    }
+    return text;
+}
+
+}  // namespace tehon

@@ -1,0 +1,16 @@
+// What a file comes to.
+#pragma once
+
+#include "workflow/render_job.h"
+
+namespace tehon {
+
+/// Whether the name is that of a scene, a model or a shader, rather than of a picture.
+bool is_scene_file(const Path& file);
+
+Json inspect_scene(SceneRequest request);
+
+/// With `pixel`, also that pixel's value in each channel.
+Json inspect_image(const Path& file, std::optional<Vec2i> pixel);
+
+}  // namespace tehon

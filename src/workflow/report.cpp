@@ -1,0 +1,97 @@
+#include "workflow/report.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/embedded.h"
+#include "compare/magma.h"
+#include "image/image_file.h"
+#include "workflow/escape.h"
+
+namespace tehon {
+namespace {
+
+/// Browsers struggle with a larger page.
+constexpr size_t kMostBytes = size_t{96} << 20;
+/// Float values are carried for a window this large round the worst pixel. Elsewhere the page reads the 8-bit
+/// picture.
+constexpr int kExactSide = 384;
+
+std::string picture(const char* role, const Image& shown) {
+    return fmt::format(R"(<img data-role="{0}" alt="{0}" src="data:image/png;base64,{1}">)", role,
+                       base64(encode_image(shown, "report.png")));
+}
+
+Image shown(const ImagePair& pair, const Image& image) {
+    return pair.is_display ? image.extract(image.rect(), {0, 1, 2})
+                           : display_image(image, pair.display, false);
+}
+
+std::string viewer(const Comparison& c) {
+    const ImagePair& pair = c.pair;
+    const Vec2i worst = c.tally.worst_pixel;
+    const auto start = [](int center, int size) {
+        return clamp(center - kExactSide / 2, 0, max(0, size - kExactSide));
+    };
+    const Rect exact =
+        Rect{start(worst.x, pair.width()), start(worst.y, pair.height()), kExactSide, kExactSide}.within(
+            pair.golden.rect());
+    std::string floats;
+    for (const Image* image : {&pair.golden, &pair.capture}) {
+        for (int row = 0; row < 3 * exact.height && !pair.is_display; ++row) {
+            floats.append(reinterpret_cast<const char*>(
+                              image->row(row / exact.height, exact.y + row % exact.height) + exact.x),
+                          size_t(exact.width) * sizeof(float));
+        }
+    }
+    return fmt::format(
+        R"(<div class="viewer" data-worst="{},{}" data-origin="{},{}" data-window="{},{},{},{}" data-floats="{}">{}{}{}</div>)",
+        worst.x, worst.y, pair.origin.x, pair.origin.y, exact.x, exact.y, exact.width, exact.height,
+        base64(floats), picture("golden", shown(pair, pair.golden)),
+        picture("capture", shown(pair, pair.capture)),
+        picture("error", in_magma(c.metrics.flip_map.data(), pair.width(), pair.height())));
+}
+
+}  // namespace
+
+Verdict verdict_of(const std::string& name, const Comparison& comparison, const std::string& command) {
+    return {name,
+            comparison.passed(),
+            failure_summary(comparison),
+            to_text(comparison),
+            command,
+            std::make_shared<Json>(to_json(comparison))};
+}
+
+void HtmlReport::add(const Verdict& verdict, const Comparison* comparison) {
+    std::string body;
+    if (comparison != nullptr)
+        body = failures_.size() < kMostBytes
+                   ? viewer(*comparison)
+                   : "<p>The page is full. For the pictures, run the command below with --report.</p>";
+    if (verdict.details) body += fmt::format("<pre>{}</pre>", markup_text(verdict.text));
+    if (!verdict.command.empty())
+        body += fmt::format(R"(<p class="label">To repeat it</p><pre class="command">{}</pre>)",
+                            markup_text(verdict.command));
+    const std::string note =
+        verdict.passed ? fmt::format("FLIP {:.3g}", verdict.details->at("metrics").at("flip").get<double>())
+                       : verdict.summary;
+    ++(verdict.passed ? passed_ : failed_);
+    (verdict.passed ? passes_ : failures_) += fmt::format(
+        R"(<details class="{0}"{1}><summary><span class="badge">{0}</span><b>{2}</b><span class="note">{3}</span></summary>{4}</details>)"
+        "\n",
+        verdict.passed ? "pass" : "fail", comparison != nullptr || !verdict.passed ? " open" : "",
+        markup_text(verdict.name), markup_text(note), body);
+}
+
+std::string HtmlReport::page() const {
+    return fmt::format(R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{0}</title><style>{1}</style></head>
+<body><header><h1>{0}</h1><p>{2} failed, {3} passed. Made by tehon {4}.</p></header>
+{5}{6}<script>{7}</script></body></html>
+)",
+                       markup_text(title_), embedded("workflow/report.css"), failed_, passed_, version(),
+                       failures_, passes_, embedded("workflow/report.js"));
+}
+
+}  // namespace tehon
