@@ -15,7 +15,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
 
 include(cmake/dependencies.cmake)
 include(cmake/options.cmake)
@@ -52,6 +52,11 @@ target_link_options(tehon_library INTERFACE LINKER:-rpath,${PROJECT_BINARY_DIR})
 set_source_files_properties(src/workflow/render_job.cpp PROPERTIES
                             COMPILE_DEFINITIONS TEHON_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
 add_dependencies(tehon_library tehon-codecs tehon-compiler)
+# Little time is spent in these, and they would take most of the build's.
+file(GLOB cold_sources CONFIGURE_DEPENDS src/workflow/*.cpp src/load/read_*.cpp src/jit/source.cpp)
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O1)
+# The code is vectorised by hand. The loops over lanes that are left would become slow gathers.
+target_compile_options(tehon_library PRIVATE -fno-tree-vectorize)
 tehon_precompile(tehon_library)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)

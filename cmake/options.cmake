@@ -15,19 +15,29 @@ if(NOT TEHON_ARCH)
   set(TEHON_ARCH ${level} CACHE STRING "x86-64-v3 or x86-64-v4" FORCE)
 endif()
 
+if(TEHON_ARCH STREQUAL x86-64-v4)
+  set(register_bits 512)
+else()
+  set(register_bits 256)
+endif()
+
+set(gcc $<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<BOOL:${TEHON_FOR_LINT}>>>)
+
 add_library(tehon_options INTERFACE)
 target_include_directories(tehon_options INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(tehon_options INTERFACE fmt::fmt PkgConfig::highway Threads::Threads)
 target_compile_options(tehon_options INTERFACE
   # Without AES and PCLMUL, Highway falls back to four lanes.
   -march=${TEHON_ARCH} -maes -mpclmul
+  # A struct that is copied in narrower pieces than it is read in stalls each read.
+  -mtune=znver3 "$<${gcc}:-mmove-max=${register_bits};-mstore-max=${register_bits}>"
   # Only an explicit fma() fuses, so that every build gives the same bits.
   -ffp-contract=off -fno-math-errno
   # Packets are handled as plain words when they are packed or passed to compiled shaders.
   -fno-strict-aliasing
   -Wall -Wextra -Wno-missing-field-initializers
-  # Idle lanes are left unset on purpose.
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>
+  # Idle lanes are left unset on purpose. The other two misfire on std::string in GCC 12.
+  "$<${gcc}:-Wno-maybe-uninitialized;-Wno-restrict;-Wno-stringop-overflow>"
   $<$<BOOL:${TEHON_WERROR}>:-Werror>)
 
 function(tehon_precompile target)

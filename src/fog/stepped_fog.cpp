@@ -73,6 +73,7 @@ void step_physically(const Scene& scene, const AirVisibility& visibility, FogRay
             batch[i].position = r.ray.at(fma(float(first + int(i)), length, start));
             weights[i] = r.transmittance * gathered;
             r.transmittance *= through_step;
+            r.light += weights[i] * scene.environment.ambient_probe[0];
         }
         for (size_t index = 0; index < scene.lights.size(); ++index) {
             const Light& light = scene.lights[index];

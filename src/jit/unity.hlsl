@@ -27,12 +27,33 @@ RWStructuredBuffer<int> tehon_service;
 #define real3 float3
 #define real4 float4
 
-// When both arguments are constant, glslang's own fmod has the wrong sign.
-float tehon_fmod(float a, float b) { return a % b; }
-float2 tehon_fmod(float2 a, float2 b) { return a % b; }
-float3 tehon_fmod(float3 a, float3 b) { return a % b; }
-float4 tehon_fmod(float4 a, float4 b) { return a % b; }
-#define fmod(a, b) tehon_fmod((a) + 0.0 * (b), (b) + 0.0 * (a))
+// Where glslang departs from HLSL. On constants, its fmod has the wrong sign and its round goes away from zero.
+// Its any and all take no scalar, its ldexp is broken, and it cannot tell a * b from mul(a, b), so mul marks its first operand.
+#define TEHON_FOR_WIDTH(real_n) \
+    real_n tehon_fmod(real_n a, real_n b) { return a % b; } \
+    real_n tehon_round(real_n x) { return round(x); } \
+    real_n tehon_factor(real_n x) { return x; }
+#define TEHON_FOR_VECTOR(real_n, bool_n, real_nx2, real_nx3, real_nx4) \
+    TEHON_FOR_WIDTH(real_n) \
+    real_n tehon_fmod(real_n a, float b) { return a % b; } \
+    real_n tehon_fmod(float a, real_n b) { return a % b; } \
+    bool tehon_any(bool_n x) { return any(x); } \
+    bool tehon_all(bool_n x) { return all(x); } \
+    real_nx2 tehon_factor(real_nx2 x) { return x; } \
+    real_nx3 tehon_factor(real_nx3 x) { return x; } \
+    real_nx4 tehon_factor(real_nx4 x) { return x; }
+TEHON_FOR_WIDTH(float)
+TEHON_FOR_VECTOR(float2, bool2, float2x2, float2x3, float2x4)
+TEHON_FOR_VECTOR(float3, bool3, float3x2, float3x3, float3x4)
+TEHON_FOR_VECTOR(float4, bool4, float4x2, float4x3, float4x4)
+bool tehon_any(bool x) { return x; }
+bool tehon_all(bool x) { return x; }
+#define fmod tehon_fmod
+#define round tehon_round
+#define ldexp(x, e) ((x) * exp2(e))
+#define any(x) tehon_any((x) != 0)
+#define all(x) tehon_all((x) != 0)
+#define mul(a, b) mul(tehon_factor(a), b)
 
 #define CBUFFER_START(name)
 #define CBUFFER_END

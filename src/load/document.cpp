@@ -87,11 +87,11 @@ std::string Node::to_text() const {
     std::vector<std::string> parts;
     if (const auto* entries = as<Entries>()) {
         for (const auto& [key, child] : *entries) parts.push_back(key_text(key) + " = " + child.to_text());
-        return "{" + join(parts) + "}";
+        return fmt::format("{{{}}}", join(parts));
     }
     if (const auto* items = as<Array>()) {
         for (const Node& item : *items) parts.push_back(item.to_text());
-        return "[" + join(parts) + "]";
+        return fmt::format("[{}]", join(parts));
     }
     if (const auto* text = as<std::string>()) return quoted(*text);
     if (const auto* truth = as<bool>()) return *truth ? "true" : "false";

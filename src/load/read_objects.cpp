@@ -11,7 +11,7 @@ namespace {
 void import_into(const Axes& axes, Model& model) {
     std::set<Mesh*> done;
     for (Model::Primitive& primitive : model.primitives) {
-        if (done.insert(primitive.mesh.get()).second) primitive.mesh->transform(axes.scene_from_model);
+        if (done.insert(primitive.mesh.get()).second) primitive.mesh->finish(axes.scene_from_model);
         primitive.transform = axes.scene_from_model * primitive.transform * inverse(axes.scene_from_model);
     }
 }
@@ -182,10 +182,8 @@ private:
 
     void add_part(Table& table, Part part) {
         if (part.mesh) {
-            const auto [known, is_new] = bounds_.try_emplace(part.mesh);
-            if (is_new) known->second = part.mesh->bounds();
             for (int i = 0; i < 8; ++i) {
-                const Vec3d corner = abs(part.world_from_object.point(Vec3d(known->second.corner(i))));
+                const Vec3d corner = abs(part.world_from_object.point(Vec3d(part.mesh->bounds.corner(i))));
                 if (!(corner.x + corner.y + corner.z <= kMaxCoordinate))
                     table.refuse(
                         "", fmt::format("reaches past the limit of {:g} from the origin", kMaxCoordinate));
@@ -209,7 +207,7 @@ private:
     std::map<std::string, int> named_;
     std::map<const Model::LazyMaterial*, int> from_models_;
     std::map<Shape, std::shared_ptr<const Mesh>> shapes_;
-    std::map<std::shared_ptr<const Mesh>, Box> bounds_;
+
     std::map<std::pair<std::shared_ptr<const Mesh>, int>, std::shared_ptr<const Mesh>> with_tangents_;
 };
 

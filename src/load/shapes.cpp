@@ -59,7 +59,7 @@ Mesh make_shape(Shape shape, const Axes& axes) {
             for (const auto& [right, up] : {std::pair{x, y}, {-x, y}, {z, y}, {-z, y}, {x, z}, {x, -z}})
                 add_square(mesh, cross(right, up) * 0.5f, right, up, 1);
     }
-    mesh.transform(Matrix::from_columns(axes.right, axes.up, -axes.forward, Vec3d(0)));
+    mesh.finish(Matrix::from_columns(axes.right, axes.up, -axes.forward, Vec3d(0)));
     return mesh;
 }
 

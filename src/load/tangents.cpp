@@ -50,6 +50,7 @@ Mesh with_tangents(const Mesh& mesh, int uv_set) {
     }
     for (size_t i = 0; i < sum_of.size(); ++i)
         result.extras[i].tangent.xyz = Vec3f(*sum_of[i] / max(length(*sum_of[i]), 1e-300));
+    result.finish(Matrix());
     return result;
 }
 

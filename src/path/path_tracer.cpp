@@ -57,6 +57,8 @@ std::span<const PathRadiance> PathTracer::trace(std::span<const PathStart> start
         Packer<Ray> next_rays(rays_);
         Packer<Path> next_paths(paths_);
         for (size_t i = 0; i < packets; ++i) {
+            if (!from_camera && i + 2 < packets) world_.surfaces.prefetch(hits_[i + 2], false);
+            if (!from_camera && i + 1 < packets) world_.surfaces.prefetch(hits_[i + 1], true);
             const Mask lives = advance(rays_[i], hits_[i], paths_[i],
                                        kFirstPathDimension + uint32_t(round_) * kDimensionsPerBounce);
             next_rays.push(rays_[i], lives);
@@ -108,15 +110,16 @@ Mask PathTracer::advance(Ray& ray, const Hit& hit, Path& path, uint32_t dimensio
     gather_emission(hit, surface, path);
 
     const Mask may_bounce = path.bounces < options_.max_bounces;
-    if (none((surface.valid | in_medium) & (may_bounce | Mask(world_.has_windows)))) return false;
+    if (none((surface.valid | in_medium) & (may_bounce | Mask(world_.has_windows || world_.has_solids))))
+        return false;
     const Bsdf bsdf(world_.pbr, surface, -ray.direction,
                     world_.pbr.empty() ? 0 : unit_float(sobol.get_bits(dimension + kGlass)));
     Vertex vertex{surface,      bsdf,     (surface.valid | in_medium) & may_bounce,
                   in_medium,    position, keep(!in_medium, bsdf.receiving_normal()),
                   ray.direction};
     sample_lights(vertex, path, sobol, dimension);
-    // Passing a window is no bounce, so it is open even to a path that has had all of its own.
-    vertex.lanes |= surface.valid & bsdf.is_window();
+    // Passing clear glass is no bounce, so it is open even to a path that has had all of its own.
+    vertex.lanes |= surface.valid & bsdf.is_clear();
     return scatter(vertex, ray, path, sobol, dimension);
 }
 
@@ -243,7 +246,7 @@ Mask PathTracer::scatter(const Vertex& vertex, Ray& ray, Path& path, const Sobol
     assign(!passes, path.pdf, next.pdf);
     assign(!passes, path.point, point);
     assign(!passes, path.normal, vertex.normal);
-    path.bounces += keep(!passes, Int(1));
+    path.bounces += keep(!(through & vertex.bsdf.is_clear()), Int(1));
     if (world_.has_solids) {
         const Int material = keep(vertex.lanes & through, surface.material + 1);
         assign(load_rows(rows_at(world_.interiors.data(), material)).w > 0, path.interior,

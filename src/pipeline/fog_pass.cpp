@@ -58,6 +58,7 @@ void apply_fog(const Stage& stage, FrameBuffers& frame, const ProgressCallback& 
         }
         for (int c = 0; c < 4; ++c) store_tile(planes[c].data(), tile, region, frame.image.plane(c));
         if (fragile) store_tile(planes[4].data(), tile, region, frame.image.plane(*fragile));
+        finish_storing();
         fogging.advance();
     });
 }

@@ -6,23 +6,39 @@
 
 namespace tehon {
 
+namespace {
+
+bool bakes(const Scene& scene) {
+    return scene.render.mode == Mode::kShader && scene.probes.bake && !scene.render.is_exact(Term::kProbes);
+}
+
+bool follows_paths(const Scene& scene) {
+    return scene.render.mode == Mode::kPath || bakes(scene) || scene.render.is_exact(Term::kProbes) ||
+           scene.render.is_exact(Term::kFog);
+}
+
+bool reads_shadows(const Scene& scene) {
+    return scene.shadows.method != ShadowMethod::kNone &&
+           std::ranges::any_of(scene.lights, &Light::casts_shadows) &&
+           (scene.fog || std::ranges::any_of(scene.materials, [](const Material& m) {
+                return shadow_use(m) != ShadowUse::kNever;
+            }));
+}
+
+bool casts_rays(const Scene& scene) {
+    return follows_paths(scene) || !scene.render.exact.empty() ||
+           (scene.shadows.method == ShadowMethod::kRays && reads_shadows(scene));
+}
+
+}  // namespace
+
 Stage::Stage(const Scene& of_scene, const ProgressCallback& progress)
-    : scene(of_scene), surfaces(scene), pbr(scene.materials) {
-    const RenderSettings& render = scene.render;
-    const bool is_shader = render.mode == Mode::kShader;
-    const bool bakes = is_shader && scene.probes.bake && !render.is_exact(Term::kProbes);
-    const bool follows_paths =
-        !is_shader || bakes || render.is_exact(Term::kProbes) || render.is_exact(Term::kFog);
-    const bool reads_shadows = scene.fog || std::ranges::any_of(scene.materials, [](const Material& m) {
-                                   return shadow_use(m) != ShadowUse::kNever;
-                               });
-    const bool traces_shadows = reads_shadows && std::ranges::any_of(scene.lights, [&](const Light& light) {
-                                    return casts_shadows(light);
-                                });
-    if (follows_paths || traces_shadows || !render.exact.empty()) tracer.emplace(scene);
-    if (follows_paths) transport.emplace(scene, *tracer, surfaces, pbr);
-    if (bakes) probes.emplace(std::make_shared<ProbeData>(bake_probes(*transport, progress)), scene.probes);
-    if (is_shader && !pbr.empty()) reflections.emplace(scene.environment);
+    : scene(of_scene), surfaces(scene, casts_rays(scene)), pbr(scene.materials) {
+    if (casts_rays(scene)) tracer.emplace(scene);
+    if (follows_paths(scene)) transport.emplace(scene, *tracer, surfaces, pbr);
+    if (bakes(scene))
+        probes.emplace(std::make_shared<ProbeData>(bake_probes(*transport, progress)), scene.probes);
+    if (scene.render.mode == Mode::kShader && !pbr.empty()) reflections.emplace(scene.environment);
 }
 
 bool Stage::casts_shadows(const Light& light) const {

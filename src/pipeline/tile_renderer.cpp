@@ -232,6 +232,7 @@ void TileRenderer::store() {
         store_tile(plane(c), tile_, frame_.region, frame_.image.plane(int(c)));
     if (frame_.depth.size() > 0) store_tile(plane(channels), tile_, frame_.region, frame_.depth.data());
     if (frame_.is_marked()) store_tile(plane(channels + 1), tile_, frame_.region, frame_.edge_keys.data());
+    finish_storing();
 }
 
 }  // namespace tehon

@@ -1,6 +1,8 @@
 // The picture is cut into square tiles, anchored to the full frame, and each tile into packets.
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include "math/geometry.h"
 
 namespace tehon {
@@ -59,15 +61,20 @@ inline void store_tile(const Float* packets, const Tile& tile, const Rect& regio
         const auto* from = reinterpret_cast<const float*>(packets + row / kBlockHeight * kTileColumns) +
                            row % kBlockHeight * kBlockWidth;
         float* to = plane + ptrdiff_t{y - region.y} * region.width + (kept.x - region.x);
-        if (kept.width == kTileSide) {
+        if (kept.width == kTileSide && std::bit_cast<uintptr_t>(to) % 16 == 0) {
+            // Past the cache: a frame is far larger than it, and is not read again soon.
+            const hn::FixedTag<float, kBlockWidth> tag;
             for (int i = 0; i < kTileColumns; ++i)
-                std::memcpy(to + i * kBlockWidth, from + i * kLanes, kBlockWidth * sizeof(float));
+                hn::Stream(hn::Load(tag, from + i * kLanes), tag, to + i * kBlockWidth);
             continue;
         }
         for (int x = kept.x - tile.x; x < kept.right() - tile.x; ++x)
             *to++ = from[x / kBlockWidth * kLanes + x % kBlockWidth];
     }
 }
+
+/// Call after the last store_tile() of a task, before other threads may read what it wrote.
+inline void finish_storing() { hwy::FlushStream(); }
 
 /// The reverse, for one packet. Pixels beyond the region repeat its edge.
 inline Float load_block(const float* plane, const Rect& region, const Pixels& pixels) {

@@ -1,5 +1,6 @@
 #include "render/render.h"
 
+#include "pipeline/aovs.h"
 #include "pipeline/shader_frame.h"
 #include "render/sampled_frame.h"
 
@@ -18,6 +19,15 @@ void report_root_trouble(const RootTrouble& trouble, std::vector<std::string>& w
 }
 
 }  // namespace
+
+void prepare_frame_memory(const Scene& scene) {
+    const RenderSettings& settings = scene.render;
+    if (settings.mode == Mode::kShader)
+        Block::prepare(channel_names(settings).size() + (settings.marks ? 4
+                                                         : scene.fog    ? 1
+                                                                        : 0),
+                       settings.crop.area() * sizeof(float));
+}
 
 Rendering render(const Scene& scene, const ProgressCallback& progress) {
     const Stage stage(scene, progress);

@@ -14,6 +14,9 @@ struct Rendering {
     std::vector<std::string> warnings;
 };
 
+/// Optional: faults in the memory that render() will draw into.
+void prepare_frame_memory(const Scene& scene);
+
 /// The same scene gives the same bits on any number of threads, and in any crop.
 Rendering render(const Scene& scene, const ProgressCallback& progress = {});
 

@@ -2,26 +2,21 @@
 
 namespace tehon {
 
-Box Mesh::bounds() const {
-    Box box;
-    for (const Vertex& vertex : vertices) box.include(vertex.position);
-    return box;
-}
-
 double Mesh::area(const Matrix& transform) const {
     double sum = 0;
     for (size_t i = 0; i < triangles.size(); ++i) sum += length(area_vector(corners(i, transform))) / 2;
     return sum;
 }
 
-void Mesh::transform(const Matrix& matrix) {
-    if (matrix == Matrix()) return;
+void Mesh::finish(const Matrix& matrix) {
     const Matrix for_normals = normal_matrix(matrix);
     const bool mirrors = matrix.determinant() < 0;
     const auto unit = [](const Vec3d& v) { return Vec3f(v / max(length(v), 1e-300)); };
     for (Vertex& vertex : vertices) {
         vertex.position = Vec3f(matrix.point(Vec3d(vertex.position)));
         vertex.normal = unit(for_normals.vector(Vec3d(vertex.normal)));
+        bounds.include(vertex.position);
+        (vertex.normal == Vec3f(0) ? has_flat_vertices : has_smooth_vertices) = true;
     }
     for (VertexExtra& extra : extras) {
         extra.tangent = {unit(matrix.vector(Vec3d(extra.tangent.xyz))),

@@ -36,6 +36,9 @@ struct Mesh {
     std::vector<VertexExtra> extras;  ///< One for each vertex, or none.
     std::vector<Triangle> triangles;
     bool has_tangents = false;
+    // Set by finish().
+    Box bounds;
+    bool has_smooth_vertices = false, has_flat_vertices = false;
 
     std::array<Vec3d, 3> corners(size_t triangle, const Matrix& transform) const {
         const auto corner = [&](int i) {
@@ -43,10 +46,11 @@ struct Mesh {
         };
         return {corner(0), corner(1), corner(2)};
     }
-    Box bounds() const;
+
     double area(const Matrix& transform) const;
-    /// Moves the vertices themselves. A mirror also reverses the winding, so that fronts stay fronts.
-    void transform(const Matrix& matrix);
+    /// The last step in making a mesh. Moves its vertices, and brings its normals to unit length. A mirror
+    /// also reverses the winding, so that fronts stay fronts.
+    void finish(const Matrix& matrix);
 };
 
 /// Twice the area, along the front normal.

@@ -1,7 +1,5 @@
 #include "scene/scene.h"
 
-#include <unordered_map>
-
 namespace tehon {
 
 size_t Scene::triangle_count() const {
@@ -15,13 +13,9 @@ bool Scene::has_fields() const {
 }
 
 Box Scene::bounds() const {
-    std::unordered_map<const Mesh*, Box> mesh_bounds;
     Box box;
     for (const Part& part : parts) {
-        if (!part.mesh) continue;
-        const auto [known, is_new] = mesh_bounds.try_emplace(part.mesh.get());
-        if (is_new) known->second = part.mesh->bounds();
-        box.include(known->second.transformed(part.world_from_object));
+        if (part.mesh) box.include(part.mesh->bounds.transformed(part.world_from_object));
     }
     return box;
 }

@@ -37,7 +37,7 @@ std::pair<Vec2, Float> Triangles::crossing(const Ray& ray) const {
     return {{u, clamp(dot(across, along_u), 0, 1 - u)}, max(t, 0)};
 }
 
-SurfaceReader::SurfaceReader(const Scene& scene) : scene_(scene) {
+SurfaceReader::SurfaceReader(const Scene& scene, bool casts_rays) : scene_(scene), casts_rays_(casts_rays) {
     std::unordered_map<const Mesh*, float> reaches;
     for (const Part& part : scene.parts) {
         PartRecord record{Affine(part.world_from_object), Affine(normal_matrix(part.world_from_object)),
@@ -51,13 +51,12 @@ SurfaceReader::SurfaceReader(const Scene& scene) : scene_(scene) {
             record.extras = mesh.extras.empty() ? nullptr : mesh.extras.data();
             has_extras_ |= !mesh.extras.empty();
             has_transforms_ |= part.world_from_object != Matrix();
-            has_normals_ = has_normals_ || std::ranges::any_of(mesh.vertices, [](const Vertex& v) {
-                               return !(v.normal == Vec3f(0));
-                           });
+            has_normals_ |= mesh.has_smooth_vertices;
+            has_flat_faces_ |= mesh.has_flat_vertices;
             // Embree may meet an instance in object space, with the rounding of coordinates there.
             const auto [reach, is_first] = reaches.try_emplace(&mesh, -1);
             if (!is_first && reach->second < 0)
-                reach->second = max_component(upper(abs(mesh.bounds().low), abs(mesh.bounds().high)));
+                reach->second = max_component(upper(abs(mesh.bounds.low), abs(mesh.bounds.high)));
         }
         parts_.push_back(record);
     }
@@ -67,7 +66,6 @@ SurfaceReader::SurfaceReader(const Scene& scene) : scene_(scene) {
         parts_[i].normal_from_object.rows[2].w = reach * float(max_component(part.world_from_object.scale()));
     }
     has_textures_ = std::ranges::any_of(scene.materials, &Material::is_textured);
-    needs_uvs_ = has_textures_ || scene.render.mode == Mode::kShader;
 }
 
 AffineOf<Float> SurfaceReader::matrices(Int part, Affine PartRecord::* which) const {
@@ -95,7 +93,9 @@ Triangles SurfaceReader::triangles(Int part, Int triangle, Mask valid) const {
     }
     for (int c = 0; c < 3; ++c) {
         const Vec4 first = load_rows(corners[c], 0);
-        const Vec4 second = has_normals_ || needs_uvs_ ? load_rows(corners[c], 4) : Vec4{};
+        const Vec4 second = has_normals_ || has_textures_ || scene_.render.mode == Mode::kShader
+                                ? load_rows(corners[c], 4)
+                                : Vec4{};
         t.positions[c] = first.xyz;
         t.normals[c] = second.xyz;
         t.uvs[c] = {first.w, second.w};
@@ -108,19 +108,40 @@ Triangles SurfaceReader::triangles(Int part, Int triangle, Mask valid) const {
         const AffineOf<Float> world_from_object = matrices(t.part, &PartRecord::world_from_object);
         for (Vec3& position : t.positions) position = world_from_object.point(position);
     }
+    if (casts_rays_ || has_flat_faces_) {
+        find_face(normal_from_object.rows[1].w, t);
+    } else {
+        t.front_normal = t.normals[0];
+    }
+    for (Vec3& normal : t.normals) {
+        if (!has_normals_) {
+            normal = t.front_normal;
+        } else if (has_transforms_) {
+            normal = normalize_or(normal_from_object.vector(normal), t.front_normal);
+        } else if (has_flat_faces_) {
+            assign(normal == Vec3(0), normal, t.front_normal);
+        }
+    }
+    return t;
+}
+
+void SurfaceReader::prefetch(const Hit& hit, bool vertices) const {
+    for_each_lane(hit.found() & (hit.triangle >= 0), [&](int lane) {
+        const PartRecord& record = parts_[size_t(hit.part[lane])];
+        const Triangle& corners = record.triangles[hit.triangle[lane]];
+        if (!vertices) return __builtin_prefetch(&corners);
+        for (const uint32_t corner : corners) __builtin_prefetch(&record.vertices[corner]);
+    });
+}
+
+TEHON_INLINE void SurfaceReader::find_face(Float handedness, Triangles& t) const {
     const Vec3 area = cross(t.positions[1] - t.positions[0], t.positions[2] - t.positions[0]);
     // Scaled first: the square of a tiny or huge area would leave the range of floats.
     const Float size = max(max_component(abs(area)), 1e-37f);
-    const Vec3 scaled = area * (normal_from_object.rows[1].w / size);
+    const Vec3 scaled = area * (handedness / size);
     const Float scaled_length = length(scaled);
     t.doubled_area = size * scaled_length;
     t.front_normal = select(scaled_length > 0, scaled * (1 / scaled_length), Vec3(0, 1, 0));
-    for (Vec3& normal : t.normals) {
-        normal = has_normals_ ? normalize_or(has_transforms_ ? normal_from_object.vector(normal) : normal,
-                                             t.front_normal)
-                              : t.front_normal;
-    }
-    return t;
 }
 
 void SurfaceReader::read_extras(const Triangles& t, Vec2 weights, const Gradient* gradient,
@@ -167,7 +188,10 @@ void SurfaceReader::read_geometry(const Triangles& t, Vec2 weights, const Gradie
     s.vertex_color = {Vec3(1), 1};
     s.tangent = {Vec3(0), 1};
     if (has_extras_) read_extras(t, weights, gradient, s);
+    if (casts_rays_) find_ray_base(t, weights, s);
+}
 
+TEHON_INLINE void SurfaceReader::find_ray_base(const Triangles& t, Vec2 weights, Surface& s) const {
     // Rounding moves a point off its plane by a few units in the last place of the corners' coordinates.
     const Vec3 extent = upper(abs(t.positions[0]), upper(abs(t.positions[1]), abs(t.positions[2])));
     s.clearance =

@@ -31,7 +31,8 @@ TEHON_INLINE T interpolate(const std::array<T, 3>& corners, Vec2 weights) {
 
 class SurfaceReader {
 public:
-    explicit SurfaceReader(const Scene& scene);
+    /// Without `casts_rays`, surfaces get no ray_base or clearance.
+    SurfaceReader(const Scene& scene, bool casts_rays);
 
     const Scene& scene() const { return scene_; }
     /// Whether any material has a texture, so that gradients are worth finding.
@@ -39,6 +40,9 @@ public:
 
     /// Some lane must be valid. The others repeat it.
     Triangles triangles(Int part, Int triangle, Mask valid) const;
+
+    /// Starts fetching what read_hit() will need: the indices first, and a while later the vertices.
+    void prefetch(const Hit& hit, bool vertices) const;
 
     /// Sets all but the material's inputs. `gradient` is that of the weights, or null.
     void read_geometry(const Triangles& triangles, Vec2 weights, const Gradient* gradient, Mask valid,
@@ -62,14 +66,17 @@ private:
     };
 
     AffineOf<Float> matrices(Int part, Affine PartRecord::* which) const;
+    void find_face(Float handedness, Triangles& triangles) const;
+    void find_ray_base(const Triangles& triangles, Vec2 weights, Surface& surface) const;
     void read_extras(const Triangles& triangles, Vec2 weights, const Gradient* gradient,
                      Surface& surface) const;
 
     const Scene& scene_;
     std::vector<PartRecord> parts_;
     // Shortcuts are chosen for the scene, never for a packet, so that no lane depends on its neighbours.
-    bool has_transforms_ = false, has_normals_ = false, has_textures_ = false, has_extras_ = false,
-         needs_uvs_ = false;
+    bool casts_rays_;
+    bool has_transforms_ = false, has_normals_ = false, has_flat_faces_ = false, has_textures_ = false,
+         has_extras_ = false;
 };
 
 }  // namespace tehon

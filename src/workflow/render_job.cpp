@@ -54,6 +54,7 @@ RenderOutcome run(const SceneRequest& request, AssetCache& cache, const Progress
     const Stopwatch loading;
     LoadedScene loaded = load_scene(request, cache);
     outcome.seconds.compile = loaded.compile_seconds;
+    prepare_frame_memory(loaded.scene);
     outcome.seconds.load = loading.seconds() - loaded.compile_seconds;
     prepare(loaded.scene);
 

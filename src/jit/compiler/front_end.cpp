@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "jit/compiler/inlined_size.h"
+#include "jit/compiler/matrix_products.h"
 
 namespace tehon {
 namespace {
@@ -128,6 +129,7 @@ std::vector<uint32_t> flatten(const std::vector<uint32_t>& words) {
 std::vector<uint32_t> compile_to_spirv(const CompileRequest& request) {
     const std::vector<uint32_t> words = translate(request);
     check_inlined_size(words);
+    if (request.language == Language::kHlsl) check_matrix_products(words);
     return flatten(words);
 }
 

@@ -38,8 +38,8 @@ public:
             waiting_.push_back(ir_.allocate(ir_.integers));
             ir_.store(i == 0 ? memory_.load_record(0) : ir_.integer(0), waiting_.back());
         }
-        std::vector<std::pair<const Block*, LLVMBasicBlockRef>> loops;
-        for (const Block& block : module_.blocks) {
+        std::vector<std::pair<const BasicBlock*, LLVMBasicBlockRef>> loops;
+        for (const BasicBlock& block : module_.blocks) {
             if (!loops.empty() && loops.back().first->merge == block.label) {
                 ir_.store(ir_.apply(LLVMAdd, ir_.load(ir_.word, turns), ir_.scalar(1)), turns);
                 ir_.jump_if(ir_.compare(LLVMIntSGT, ir_.load(ir_.word, turns), ir_.scalar(kMaxLoopTurns)),
@@ -61,11 +61,11 @@ private:
     /// is used after its loop, each lane must keep the value of its own last turn.
     void find_distant_uses() {
         std::unordered_map<Id, int> defined_at;
-        for (const Block& block : module_.blocks) {
+        for (const BasicBlock& block : module_.blocks) {
             for (const Instruction& instruction : block.instructions)
                 defined_at[instruction.result] = module_.position_of(block.label);
         }
-        for (const Block& block : module_.blocks) {
+        for (const BasicBlock& block : module_.blocks) {
             for (const Instruction& instruction : block.instructions) {
                 // Literals are taken for ids too, which costs at most a needless slot.
                 for (size_t i = 0; i < instruction.operands.size(); ++i) {
@@ -126,7 +126,7 @@ private:
         return values;
     }
 
-    void emit_block(const Block& block) {
+    void emit_block(const BasicBlock& block) {
         block_ = &block;
         const int position = module_.position_of(block.label);
         mask_ = waiting_at(block.label);
@@ -241,7 +241,7 @@ private:
 
     struct Definition {
         Values values;
-        const Block* block;  ///< Null for a global.
+        const BasicBlock* block;  ///< Null for a global.
     };
 
     const LaneIr& ir_;
@@ -255,7 +255,7 @@ private:
     std::unordered_set<Id> used_elsewhere_, outlives_loop_, entered_;
     Slots value_slots_, phi_slots_;
     Values waiting_;  ///< By position: the slot with the lanes that have branched to the block.
-    const Block* block_ = nullptr;
+    const BasicBlock* block_ = nullptr;
     Value mask_ = nullptr;
 };
 

@@ -6,13 +6,6 @@
 #include "base/error.h"
 
 namespace tehon {
-namespace {
-
-std::string string_at(const Instruction& instruction, size_t operand) {
-    return reinterpret_cast<const char*>(&instruction.operands[operand]);
-}
-
-}  // namespace
 
 std::vector<Instruction> split_instructions(std::span<const uint32_t> words) {
     constexpr size_t kHeaderWords = 5;
@@ -36,7 +29,7 @@ std::vector<Instruction> split_instructions(std::span<const uint32_t> words) {
     return instructions;
 }
 
-std::vector<Id> Block::successors() const {
+std::vector<Id> BasicBlock::successors() const {
     const Instruction& last = instructions.back();
     if (last.op == spv::OpBranch) return {last[0]};
     if (last.op == spv::OpBranchConditional) return {last[1], last[2]};
@@ -51,12 +44,12 @@ SpirvModule::SpirvModule(std::span<const uint32_t> words) {
     for (const Instruction& instruction : split_instructions(words)) {
         if (instruction.type != 0) value_types_[instruction.result] = instruction.type;
         switch (instruction.op) {
-            case spv::OpName: names_[instruction[0]] = string_at(instruction, 1); break;
-            case spv::OpString: names_[instruction.result] = string_at(instruction, 0); break;
+            case spv::OpName: names_[instruction[0]] = instruction.text(1); break;
+            case spv::OpString: names_[instruction.result] = instruction.text(0); break;
             case spv::OpMemberName: {
                 auto& names = types_[instruction[0]].member_names;
                 names.resize(std::max<size_t>(names.size(), instruction[1] + 1));
-                names[instruction[1]] = string_at(instruction, 2);
+                names[instruction[1]] = instruction.text(2);
                 break;
             }
             case spv::OpFunction:
@@ -132,10 +125,10 @@ void SpirvModule::declare_type(const Instruction& instruction) {
 
 void SpirvModule::order_blocks() {
     // Reverse postorder. Searching the merge block first, then the continue target, puts them last.
-    std::unordered_map<Id, Block*> unvisited;
-    for (Block& block : blocks) unvisited[block.label] = &block;
-    std::vector<Block> ordered;
-    std::vector<std::pair<Block*, std::vector<Id>>> stack;
+    std::unordered_map<Id, BasicBlock*> unvisited;
+    for (BasicBlock& block : blocks) unvisited[block.label] = &block;
+    std::vector<BasicBlock> ordered;
+    std::vector<std::pair<BasicBlock*, std::vector<Id>>> stack;
     const auto visit = [&](Id label) {
         const auto node = unvisited.extract(label);
         if (node.empty()) return;
@@ -157,7 +150,7 @@ void SpirvModule::order_blocks() {
     blocks.assign(ordered.rbegin(), ordered.rend());
     for (size_t i = 0; i < blocks.size(); ++i) positions_[blocks[i].label] = int(i);
     // Inner loops come later, and overwrite.
-    for (const Block& header : blocks) {
+    for (const BasicBlock& header : blocks) {
         if (header.continue_target == 0) continue;
         const int begin = position_of(header.label);
         const int end = position_of(header.merge);

@@ -22,6 +22,7 @@ struct Instruction {
     uint32_t line = 0;
 
     uint32_t operator[](size_t i) const { return operands[i]; }
+    std::string text(size_t i) const { return reinterpret_cast<const char*>(&operands[i]); }
 };
 
 std::vector<Instruction> split_instructions(std::span<const uint32_t> words);
@@ -40,7 +41,7 @@ struct Type {
     int size() const { return int(scalars.size()); }
 };
 
-struct Block {
+struct BasicBlock {
     Id label = 0;
     std::vector<Instruction> instructions;  ///< The last is the terminator.
     Id merge = 0;
@@ -63,7 +64,7 @@ public:
     explicit SpirvModule(std::span<const uint32_t> words);
 
     /// In an order where each block follows all but the back edges into it, and each loop is in one piece.
-    std::vector<Block> blocks;
+    std::vector<BasicBlock> blocks;
     std::vector<Instruction> globals;  ///< Constants and variables.
 
     const Type& type(Id id) const { return types_.at(id); }

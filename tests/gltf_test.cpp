@@ -1,0 +1,204 @@
+#include "support/support.h"
+#include "workflow/inspect.h"
+
+using namespace tehon;
+
+namespace {
+
+/// One triangle of area 0.5, to be changed by each test.
+class Asset {
+public:
+    Asset() {
+        json = {{"asset", {{"version", "2.0"}}}, {"scenes", {{{"nodes", {0}}}}}, {"nodes", {{{"mesh", 0}}}}};
+        json["meshes"][0]["primitives"][0]["attributes"]["POSITION"] = add({0, 0, 0, 1, 0, 0, 0, 1, 0}, 3);
+    }
+
+    /// Returns the accessor.
+    size_t add(const std::vector<float>& values, size_t width) {
+        json["bufferViews"].push_back(
+            {{"buffer", 0}, {"byteOffset", bytes_.size()}, {"byteLength", 4 * values.size()}});
+        bytes_.append(reinterpret_cast<const char*>(values.data()), 4 * values.size());
+        json["accessors"].push_back({{"bufferView", json["bufferViews"].size() - 1},
+                                     {"componentType", 5126},
+                                     {"count", values.size() / width},
+                                     {"type", width == 1 ? "SCALAR" : fmt::format("VEC{}", width)}});
+        return json["accessors"].size() - 1;
+    }
+
+    Json& primitive() { return json["meshes"][0]["primitives"][0]; }
+
+    Path save() {
+        json["buffers"] = {{{"uri", "data:application/octet-stream;base64," + base64(bytes_)},
+                            {"byteLength", bytes_.size()}}};
+        return box.write("a.gltf", json.dump());
+    }
+
+    Sandbox box;
+    Json json;
+
+private:
+    std::string bytes_;
+};
+
+}  // namespace
+
+TEST_CASE("every sample glTF loads with its triangles, and draws something in both modes") {
+    const auto folder = shared_path("data/gltf");
+    if (!folder) return;
+    const std::map<std::string, size_t> triangles = {{"TriangleWithoutIndices", 1},
+                                                     {"BoxInterleaved", 12},
+                                                     {"BoxVertexColors", 12},
+                                                     {"Box With Spaces", 12},
+                                                     {"SimpleSparseAccessor", 12},
+                                                     {"MeshPrimitiveModes", 16},
+                                                     {"Cameras", 2},
+                                                     {"OrientationTest", 524},
+                                                     {"NegativeScaleTest", 7724},
+                                                     {"SimpleSkin", 8},
+                                                     {"RiggedSimple", 188},
+                                                     {"Fox", 576},
+                                                     {"AnimatedMorphCube", 12},
+                                                     {"TextureCoordinateTest", 10},
+                                                     {"TextureSettingsTest", 72},
+                                                     {"TextureTransformTest", 24},
+                                                     {"TextureEncodingTest", 3844},
+                                                     {"AlphaBlendModeTest", 61},
+                                                     {"NormalTangentTest", 7774},
+                                                     {"MetalRoughSpheresNoTextures", 1040409},
+                                                     {"EmissiveStrengthTest", 90},
+                                                     {"UnlitTest", 88},
+                                                     {"AttenuationTest", 292},
+                                                     {"LightsPunctualLamp", 6000}};
+    for (const auto& [name, count] : triangles) {
+        CAPTURE(name);
+        Path file = *folder / name / (name + ".glb");
+        if (!std::filesystem::exists(file)) file.replace_extension(".gltf");
+        Scene scene = load(file, {"render={size=[48,48],samples=2,aov='object'}"});
+        CHECK(scene.triangle_count() == count);
+        const Image drawn = render(scene).image;
+        scene.render.mode = Mode::kPath;
+        const Image traced = render(scene).image;
+        CHECK(mean_color(drawn, {}, "object").x > 0.02f);
+        CHECK(std::isfinite(mean(mean_color(drawn) + mean_color(traced))));
+    }
+    CHECK(load(*folder / "LightsPunctualLamp/LightsPunctualLamp.gltf").lights.size() == 5);
+    CHECK(load(*folder / "Cameras/Cameras.gltf", {"camera.from='model/1'"}).camera.orthographic);
+    CHECK(load(*folder / "SimpleSparseAccessor/SimpleSparseAccessor.gltf").bounds().high.y == 4);
+    // At one second its upper joint has turned a quarter, about (0, 1, 0).
+    CHECK_NEAR(load(*folder / "SimpleSkin/SimpleSkin.gltf", {"time=1"}).bounds().low.x, -1, 0.002);
+}
+
+TEST_CASE("a broken glTF gets an error that names the fault") {
+    const auto [pointer, value, message] = GENERATE(table<std::string, std::string, std::string>(
+        {{"/accessors/0/count", "4", "past the end of its buffer view"},
+         {"/bufferViews/0/byteLength", "400", "past the end of its buffer"},
+         {"/accessors/0/bufferView", "7", "no buffer view 7"},
+         {"/nodes/0/mesh", "3", "no mesh 3"},
+         {"/nodes/0/children", "[0]", "cycle"},
+         {"/meshes/0/primitives/0/material", "2", "no material 2"},
+         {"/meshes/0/primitives/0/attributes/POSITION", "9", "no accessor 9"},
+         {"/extensionsRequired", R"(["KHR_draco_mesh_compression"])",
+          "requires the extension KHR_draco_mesh_compression"},
+         {"/asset/version", "\"1.0\"", "glTF 1.0"},
+         {"/nodes/0/translation", "[1, 2]", "translation has 2 numbers"},
+         {"/materials", R"([{"pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1]}}])", "baseColorFactor"},
+         {"/nodes/0/mesh", "0.0", "no triangles"}}));
+    Asset asset;
+    asset.json[Json::json_pointer(pointer)] = Json::parse(value);
+    asset.save();
+    CHECK_HOLDS(asset.box.error_of("a.gltf"), message);
+}
+
+TEST_CASE("optional extensions that are ignored are listed") {
+    Asset asset;
+    asset.json["extensionsUsed"] = {"KHR_materials_sheen", "KHR_materials_ior"};
+    CHECK_HOLDS(inspect_scene({asset.save(), {}})["warnings"].at(0).get<std::string>(),
+                "ignored: KHR_materials_sheen");
+}
+
+TEST_CASE("animation moves nodes and morphs meshes") {
+    Asset asset;
+    const size_t times = asset.add({0, 2}, 1);
+    const auto animate = [&](const char* path, const char* interpolation, const std::vector<float>& values,
+                             size_t width) {
+        const size_t output = asset.add(values, width);
+        asset.json["animations"] = {
+            {{"samplers", {{{"input", times}, {"output", output}, {"interpolation", interpolation}}}},
+             {"channels", {{{"sampler", 0}, {"target", {{"node", 0}, {"path", path}}}}}}}};
+        return load(asset.save(), {"time=0.5"}).bounds();
+    };
+    CHECK(animate("translation", "LINEAR", {0, 0, 0, 0, 0, 8}, 3).low.z == 2);
+    CHECK(animate("translation", "STEP", {0, 0, 1, 0, 0, 8}, 3).low.z == 1);
+    // z = t^3, which a cubic follows exactly.
+    CHECK(animate("translation", "CUBICSPLINE", {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 12, 0, 0, 8, 0, 0, 0}, 3)
+              .low.z == 0.125f);
+    CHECK_NEAR(animate("rotation", "LINEAR", {0, 0, 0, 1, 0, 0, 0.70710678f, 0.70710678f}, 4).high.x,
+               std::cos(radians(22.5)), 1e-6);
+    const size_t stretch = asset.add({0, 0, 0, 4, 0, 0, 0, 0, 0}, 3);
+    asset.primitive()["targets"] = {{{"POSITION", stretch}}};
+    CHECK(animate("weights", "LINEAR", {0, 1}, 1).high.x == 2);
+    CHECK(load(asset.save(), {"time=0.5", "objects.model.animation=none"}).bounds().high.x == 1);
+}
+
+TEST_CASE("instances are drawn and traced alike, mirrored or not, however many there are") {
+    const Sandbox box;
+    std::string text =
+        "render = { size = [64, 64], aov = 'normal,object' }\ncamera = { position = [3.5, 3.5, 9], height = "
+        "8 }\nenvironment.color = 1\n";
+    // Enough spheres for the tracer to instance them.
+    for (int i = 0; i < 64; ++i)
+        text += fmt::format(
+            "objects.s{} = {{ shape = 'sphere', position = [{}, {}, 0], scale = [{}, 0.7, 0.8] }}\n", i,
+            i % 8, i / 8, i % 3 == 0 ? -0.9 : 0.9);
+    const Image drawn = box.render(text);
+    for (const char* how : {"render.mode=path", "render.exact=coverage"}) {
+        const Image traced = box.render(text, {how, "render.samples=1"});
+        CHECK(
+            share_over(
+                drawn.extract(drawn.rect(), {4, 5, 6}).rearranged(drawn.rect(), {0, 1, 2}, {"R", "G", "B"}),
+                traced.extract(drawn.rect(), {4, 5, 6}).rearranged(drawn.rect(), {0, 1, 2}, {"R", "G", "B"}),
+                0.01f) < 0.002);
+    }
+
+    Asset asset;
+    const size_t moves = asset.add({0, 0, 0, 5, 0, 0, 0, 7, 0}, 3);
+    asset.json["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["TRANSLATION"] = moves;
+    const Scene scene = load(asset.save());
+    CHECK(scene.triangle_count() == 3);
+    CHECK(scene.bounds().high == Vec3f(6, 8, 0));
+}
+
+TEST_CASE("textures are read from the top left, from either set, through their transform") {
+    Asset asset;
+    asset.box.write("a+b.png", make_image(2, 2, [](int x, int y) { return Vec3f(float(x), float(y), 1); }));
+    const size_t top_left = asset.add({0.25f, 0.25f, 0.25f, 0.25f, 0.25f, 0.25f}, 2),
+                 top_right = asset.add({0.75f, 0.25f, 0.75f, 0.25f, 0.75f, 0.25f}, 2);
+    asset.primitive()["attributes"].update({{"TEXCOORD_0", top_left}, {"TEXCOORD_1", top_right}});
+    asset.primitive()["material"] = 0;
+    asset.json.update({{"images", {{{"uri", "a+b.png"}}}}, {"textures", {{{"source", 0}}}}});
+    const auto seen = [&](const std::string& info) {
+        asset.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = Json::parse(info);
+        return pixel(
+            render_file(asset.save(), {"render={size=[1,1],aov='albedo'}", "camera.position=[0.2,0.2,1]"})
+                .image,
+            0, 0, "albedo");
+    };
+    CHECK_VECTOR(seen(R"({"index": 0})"), Vec3f(0, 0, 1), 1e-5);
+    CHECK_VECTOR(seen(R"({"index": 0, "texCoord": 1})"), Vec3f(1, 0, 1), 1e-5);
+    CHECK_VECTOR(seen(R"({"index": 0, "extensions": {"KHR_texture_transform": {"offset": [0, 0.5]}}})"),
+                 Vec3f(0, 1, 1), 1e-5);
+    CHECK_VECTOR(seen(R"({"index": 0, "extensions": {"KHR_texture_transform": {"scale": [3, 1]}}})"),
+                 Vec3f(1, 0, 1), 1e-5);
+}
+
+TEST_CASE("a normal map leans toward rising u and up the picture, also on a mirrored object") {
+    const Sandbox box;
+    box.write("bump.exr",
+              make_image(1, 1, [](int, int) { return Vec3f(0.48f, 0.6f, 0.64f) / 2 + Vec3f(0.5f); }));
+    const std::string scene =
+        "render = { size = [1, 1], aov = 'normal' }\ncamera.position = [0.1, 0.2, 1]\n"
+        "materials.m.normal_texture = 'bump.exr'\nobjects.a = { shape = 'quad', material = 'm' }";
+    CHECK_VECTOR(pixel(box.render(scene), 0, 0, "normal"), Vec3f(0.48f, 0.6f, 0.64f), 1e-5);
+    CHECK_VECTOR(pixel(box.render(scene, {"objects.a.scale=[-1,1,1]", "render.mode=path"}), 0, 0, "normal"),
+                 Vec3f(-0.48f, 0.6f, 0.64f), 1e-5);
+}
