@@ -47,13 +47,15 @@ add_library(tehon_library STATIC ${library_sources} ${embedded_source})
 add_library(tehon::tehon ALIAS tehon_library)
 set_target_properties(tehon_library PROPERTIES OUTPUT_NAME tehon)
 target_link_libraries(tehon_library PUBLIC tehon_base nlohmann_json::nlohmann_json
-                      PRIVATE embree tinyobjloader::tinyobjloader ${tinygltf_library} tomlplusplus::tomlplusplus)
+                      PRIVATE embree tinyobjloader::tinyobjloader ${tinygltf_library} tomlplusplus::tomlplusplus
+                      yaml-cpp)
 target_link_options(tehon_library INTERFACE LINKER:-rpath,${PROJECT_BINARY_DIR})
 set_source_files_properties(src/workflow/render_job.cpp PROPERTIES
                             COMPILE_DEFINITIONS TEHON_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
 add_dependencies(tehon_library tehon-codecs tehon-compiler)
 # Little time is spent in these, and they would take most of the build's.
-file(GLOB cold_sources CONFIGURE_DEPENDS src/workflow/*.cpp src/load/read_*.cpp src/jit/source.cpp)
+file(GLOB cold_sources CONFIGURE_DEPENDS src/workflow/*.cpp src/load/read_*.cpp src/load/shader_*.cpp src/load/u*.cpp
+     src/jit/source.cpp)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O1)
 # The code is vectorised by hand. The loops over lanes that are left would become slow gathers.
 target_compile_options(tehon_library PRIVATE -fno-tree-vectorize)

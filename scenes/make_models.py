@@ -13,6 +13,12 @@ class Model:
     def __init__(self, library: str = "") -> None:
         self.lines = [f"mtllib {library}"] if library else []
         self.vertices = 0
+        self.swatch = ""
+
+    def paint(self, swatch: int) -> None:
+        """Gives what follows one of the eight colours of palette.ppm."""
+        self.lines.append(f"vt {(swatch + 0.5) / 8} 0.5")
+        self.swatch = "/-1"
 
     def use(self, material: str) -> None:
         self.lines.append(f"usemtl {material}")
@@ -20,7 +26,7 @@ class Model:
     def _add(self, points: list[Vector], faces: list[tuple[int, ...]], smoothing: str) -> None:
         self.lines += ["v " + " ".join(f"{round(x, 4) + 0:g}" for x in point) for point in points]
         self.lines.append(f"s {smoothing}")
-        self.lines += ["f " + " ".join(str(self.vertices + i + 1) for i in face) for face in faces]
+        self.lines += ["f " + " ".join(f"{self.vertices + i + 1}{self.swatch}" for i in face) for face in faces]
         self.vertices += len(points)
 
     def box(self, low: Vector, high: Vector) -> None:
@@ -46,6 +52,17 @@ class Model:
             return base[0] + radius(t) * math.cos(angle), base[1] + height * t, base[2] + radius(t) * math.sin(angle)
 
         self.tube(around, along, point, closed=False)
+
+    def egg(self, center: Vector, size: Vector, around: int = 20, lean: float = 0) -> None:
+        """An ellipsoid, leaning about z."""
+
+        def point(angle: float, t: float) -> Vector:
+            ring = max(math.sin(math.pi * t), 0.01)
+            x, y, z = size[0] * ring * math.cos(angle), -size[1] * math.cos(math.pi * t), size[2] * ring * math.sin(angle)
+            c, s = math.cos(lean), math.sin(lean)
+            return center[0] + c * x - s * y, center[1] + s * x + c * y, center[2] + z
+
+        self.tube(around, around * 3 // 5, point, closed=False)
 
     def save(self, name: str) -> None:
         (FOLDER / name).write_text("\n".join(self.lines) + "\n")
@@ -103,6 +120,46 @@ def knot() -> Model:
     return model
 
 
+def figure() -> Model:
+    """A small character about 1.3 high, facing +z."""
+    skin, hair, coat, dark, ribbon = range(5)
+    model = Model()
+    model.paint(skin)
+    model.egg((0, 0.93, 0), (0.26, 0.235, 0.24), around=30)
+    model.paint(hair)
+    model.egg((0, 1, -0.06), (0.295, 0.26, 0.26), around=30)
+    model.egg((0, 1.1, 0.17), (0.085, 0.12, 0.07), around=15)
+    model.paint(coat)
+    model.lathe(28, 10, (0, 0.2, 0), 0.55, lambda t: 0.25 * min(1, 10 * t + 0.1) - 0.19 * t**1.4)
+    for side in (-1, 1):
+        model.paint(hair)
+        model.egg((0.13 * side, 1.07, 0.15), (0.075, 0.14, 0.07), around=15, lean=0.5 * side)
+        model.egg((0.36 * side, 0.86, -0.08), (0.09, 0.26, 0.09), lean=0.2 * side)
+        model.paint(ribbon)
+        model.egg((0.29 * side, 1.11, -0.06), (0.055, 0.055, 0.055), around=12)
+        model.paint(coat)
+        model.egg((0.2 * side, 0.55, 0.02), (0.055, 0.17, 0.055), around=15, lean=0.7 * side)
+        model.paint(skin)
+        model.egg((0.31 * side, 0.42, 0.02), (0.045, 0.045, 0.045), around=12)
+        model.paint(dark)
+        model.egg((0.095 * side, 0.89, 0.21), (0.028, 0.048, 0.02), around=12)
+        model.egg((0.085 * side, 0.13, 0.01), (0.06, 0.14, 0.07), around=15)
+    return model
+
+
+def house() -> Model:
+    """A room 4 by 2.5 by 4 metres, whose walls are 6 centimetres thick, with one window."""
+    model = Model()
+    model.box((-2.06, -0.06, -2.06), (2.06, 0, 2.06))
+    model.box((-2.06, 2.5, -2.06), (2.06, 2.56, 2.06))
+    model.box((2, 0, -2), (2.06, 2.5, 2))
+    for z in (-2.06, 2):
+        model.box((-2.06, 0, z), (2.06, 2.5, z + 0.06))
+    for low, high in (((0, -2), (1, 2)), ((1.9, -2), (2.5, 2)), ((1, -2), (1.9, -1.2)), ((1, 0), (1.9, 2))):
+        model.box((-2.06, *low), (-2, *high))
+    return model
+
+
 if __name__ == "__main__":
-    for make in (hall, vase, knot):
+    for make in (hall, vase, knot, figure, house):
         make().save(f"{make.__name__}.obj")

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
+#include "workflow/bake_job.h"
 #include "workflow/inspect.h"
 
 namespace tehon {
@@ -17,12 +18,13 @@ std::vector<Node> scene_overrides(const Arguments& arguments) {
     const auto set = [&](const char* flag, const char* key, const std::string& value) {
         overrides.push_back(parse_setting(key, value, {flag, "", false}));
     };
-    for (const auto& [flag, key] : {std::pair{"--mode", "render.mode"},
-                                    {"--samples", "render.samples"},
-                                    {"--seed", "render.seed"},
-                                    {"--time", "time"},
-                                    {"--noise", "render.noise_target"},
-                                    {"--time-limit", "render.time_limit"}}) {
+    for (const auto& [flag, key] :
+         {std::pair{"--mode", "render.mode"},
+          {"--samples", arguments.command == "bake" ? "probes.samples" : "render.samples"},
+          {"--seed", "render.seed"},
+          {"--time", "time"},
+          {"--noise", "render.noise_target"},
+          {"--time-limit", "render.time_limit"}}) {
         if (arguments.has(flag)) set(flag, key, *arguments.value(flag));
     }
     for (const auto& [flag, key] : {std::pair{"--exact", "render.exact"}, {"--aov", "render.aov"}}) {
@@ -53,13 +55,27 @@ ExitCode run_render(const Arguments& arguments, Console& console) {
     return kSuccess;
 }
 
+ExitCode run_bake(const Arguments& arguments, Console& console) {
+    const Json baked = bake_to_file({arguments.files[0], scene_overrides(arguments)},
+                                    *arguments.value("--output"), console.progress());
+    console.warn(baked["warnings"].get<std::vector<std::string>>());
+    console.say(fmt::format("{}: {} probes in {} bricks, {} of them unusable, in {:.3g} s",
+                            *arguments.value("--output"), baked["probes"].dump(), baked["bricks"].dump(),
+                            baked["unusable"].dump(), baked["seconds"].get<double>()));
+    console.report(baked);
+    return kSuccess;
+}
+
 ExitCode run_inspect(const Arguments& arguments, Console& console) {
     const Path file = arguments.files[0];
     std::optional<Vec2i> pixel;
     if (const auto given = arguments.integers("--pixel", "X,Y")) pixel = {(*given)[0], (*given)[1]};
     const std::vector<Node> overrides = scene_overrides(arguments);
     if (is_scene_file(file)) {
-        console.show(inspect_scene({file, overrides}));
+        const SceneRequest request{file, overrides};
+        console.show(pixel                      ? inspect_pixel(request, *pixel)
+                     : arguments.has("--march") ? inspect_marches(request)
+                                                : inspect_scene(request));
     } else {
         if (!overrides.empty())
             fail("{}: is for scenes, and {} is a picture", overrides[0].origin->name, file.string());

@@ -5,13 +5,9 @@
 #include <optional>
 
 #include "image/marks.h"
+#include "image/precision.h"
 
 namespace tehon {
-
-/// The format of the target that the capture was drawn to. Its rounding is never counted as error.
-enum class Precision { kFloat, kHalf, kR11G11B10, kEightBit };
-template <>
-inline constexpr auto kNames<Precision> = std::array{"float", "half", "r11g11b10", "8-bit"};
 
 enum class Metric { kFlip, kRmse, kRelativeMse, kPsnr, kSsim, kMaxAbs, kOverThreshold, kDeltaE };
 template <>
@@ -27,7 +23,7 @@ struct PixelLimit {
 };
 
 struct Tolerance {
-    /// By default, that of the capture's file.
+    /// Of the capture's target, whose rounding is never counted as error. By default, that of its file.
     std::optional<Precision> precision;
 
     bool judges_pixels = true;

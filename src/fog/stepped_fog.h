@@ -1,39 +1,48 @@
 // Fog as a full-screen pass computes it: a fixed number of steps along each pixel's ray.
 #pragma once
 
-#include <functional>
 #include <span>
 
+#include "math/term_log.h"
 #include "scene/scene.h"
 
 namespace tehon {
 
-/// A packet of pixels, and their fog. The pixel becomes light + transmittance * what was there.
+/// The pixel becomes light + transmittance * what was there.
+struct FogColor {
+    Vec3 light{0};
+    Vec3 transmittance{1};
+    Float shadowed = 0;  ///< Above 0 if any sample was in shadow.
+};
+
+/// A packet of the fog buffer's pixels.
 struct FogRay {
     Ray ray;             ///< `far` is at the far plane.
     Float hit_distance;  ///< To the opaque surface; infinite for the sky.
     Vector2<Int> pixel;
-
-    Vec3 light;
-    Vec3 transmittance;
-    Mask crosses_shadow_edge;
 };
 
-/// Points in the air, all along one packet's rays, and how much of a light reaches each.
+/// Points in the air, and how much of a light reaches each.
 struct AirSample {
     Vec3 position;
-    Incidence incidence;
     Mask lanes;
     Float visibility;
 };
 
-/// Sets the visibility of light number `light`.
-using AirVisibility = std::function<void(int light, const FogRay& ray, std::span<AirSample> samples)>;
+/// What the fog needs of the rest of the scene.
+class Air {
+public:
+    virtual ~Air() = default;
+    /// Leaves the visibility alone if light number `light` casts no shadows.
+    virtual void find_shadows(int light, std::span<AirSample> samples) = 0;
+    /// The mean radiance from all round; nothing if it is the ambient probe's everywhere.
+    virtual std::optional<Vec3> ambient(const Vec3& position, Mask lanes) const = 0;
+};
 
-void march_fog(const Scene& scene, const AirVisibility& visibility, FogRay& ray);
+/// What the pass writes to its buffer. For `accumulate`, the transmittance is 1 - W, unclamped.
+FogColor march_fog(const Scene& scene, Air& air, const FogRay& ray, TermLog* log = nullptr);
 
-/// Where in its step each pixel takes its samples, from 0 to 1.
-Float interleaved_gradient_noise(Vec2 pixel_center);
-Float bayer_offset(const Vector2<Int>& pixel);
+/// From the buffer's values to those that are laid over the scene.
+FogColor blended(const Fog& fog, FogColor buffer);
 
 }  // namespace tehon

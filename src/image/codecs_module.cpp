@@ -59,7 +59,8 @@ bool read_pixels(OIIO::ImageInput& reader, Vec2i origin, Image& image) {
     }
     if (shown.empty()) return true;
     Buffer<Sample> samples(data.area() * stride);
-    if (!reader.read_image(0, 0, 0, spec.nchannels, OIIO::BaseTypeFromC<Sample>::value, samples.data()))
+    if (!reader.read_image(0, reader.current_miplevel(), 0, spec.nchannels,
+                           OIIO::BaseTypeFromC<Sample>::value, samples.data()))
         return false;
     constexpr float kTop = std::integral<Sample> ? 255 : 1;
     for (int y = shown.y; y < shown.bottom(); ++y) {
@@ -72,6 +73,16 @@ bool read_pixels(OIIO::ImageInput& reader, Vec2i origin, Image& image) {
         }
     }
     return true;
+}
+
+void read_mips(OIIO::ImageInput& reader, const std::string& name, Image& image) {
+    for (int level = 1; max(image.width(), image.height()) >> level > 0 && reader.seek_subimage(0, level);
+         ++level) {
+        Image& mip = image.mips.emplace_back(max(image.width() >> level, 1), max(image.height() >> level, 1),
+                                             image.channels());
+        if (!read_pixels<float>(reader, {}, mip))
+            fail("{}: mip level {} is truncated or damaged", name, level);
+    }
 }
 
 class OpenImageIoCodecs final : public Codecs {
@@ -127,6 +138,7 @@ public:
                 image.metadata[key] = attribute.get_string();
             }
         }
+        if (std::string_view(reader->format_name()) == "dds") read_mips(*reader, name, image);
         return image;
     }
 

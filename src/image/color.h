@@ -21,15 +21,28 @@ inline Vec3 linear_from_srgb(const Vec3& c) {
     return each(c, [](Float x) { return linear_from_srgb(x); });
 }
 
+inline Vec3f srgb_from_linear(const Vec3f& c) { return lane_of(srgb_from_linear(Vec3(c)), 0); }
+
 /// What an unsigned normalised channel of `bits` bits gives back.
 TEHON_INLINE Float quantize(Float x, int bits) {
     const auto top = float((1 << bits) - 1);
     return floor(fma(saturate(x), top, 0.5f)) / top;
 }
 
-/// What a float with a five-bit exponent and `bits` bits of mantissa gives back, rounding to the nearest.
+/// The spacing near x of floats with a five-bit exponent and `bits` bits of mantissa.
+TEHON_INLINE Float small_float_step(Float x, int bits) {
+    return bits_as<Float>(bits_as<Int>(max(abs(x), 0x1p-14f)) & 0x7f800000) / float(1 << bits);
+}
+
+/// What such a float gives back, rounding toward zero.
+TEHON_INLINE Float truncate_to_small_float(Float x, int bits) {
+    const Float size = min(abs(x), 65535), step = small_float_step(size, bits);
+    return select(abs(x) < kInfinity, copysign(floor(size / step) * step, x), x);
+}
+
+/// The same, rounding to the nearest.
 TEHON_INLINE Float round_to_small_float(Float x, int bits) {
-    const Float step = bits_as<Float>(bits_as<Int>(max(abs(x), 0x1p-14f)) & 0x7f800000) / float(1 << bits);
+    const Float step = small_float_step(x, bits);
     const Float rounded = round(x / step) * step;
     return select(abs(rounded) < 65536, rounded, x * kInfinity);
 }

@@ -57,6 +57,8 @@ public:
     /// The bits of each integer sample in the file that this came from; 0 for floats.
     int integer_bits = 0;
     bool half_floats = false;
+    /// The coarser levels that a DDS file brings.
+    std::vector<Image> mips;
 
 private:
     int width_ = 0;

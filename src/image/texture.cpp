@@ -22,22 +22,34 @@ constexpr Sampler kClamped{.wrap_u = Wrap::kClamp, .wrap_v = Wrap::kClamp};
 }  // namespace
 
 Texture::Texture(const Image& image, Content content) : is_float_(image.integer_bits == 0) {
-    allocate(finest_, {{image.width(), image.height()}});
-    const ColorView colors(image);
-    auto alpha = content == Content::kOpaqueColor ? std::nullopt : image.find("A");
-    if (!alpha && content == Content::kOpacity) alpha = image.color_channels()[0];
+    fill(finest_, {&image, 1}, content);
+    if (!image.mips.empty()) std::call_once(mips_made_, [&] { fill(mips_, image.mips, content); });
+}
+
+void Texture::fill(Levels& levels, std::span<const Image> images, Content content) const {
+    std::vector<Vec2i> sizes;
+    for (const Image& image : images) sizes.push_back({image.width(), image.height()});
+    allocate(levels, sizes);
     const bool decode = (content == Content::kColor || content == Content::kOpaqueColor) && !is_float_;
-    parallel_chunks(size_t(height()), 64, [&](size_t begin, size_t end) {
-        for (size_t y = begin; y < end; ++y) {
-            for (int x = 0; x < width(); x += kLanes) {
-                const size_t pixel = (size_t(height()) - 1 - y) * size_t(width()) + size_t(x);
-                const Vec3 color = colors.packet(pixel);
-                store(finest_, y * size_t(width()) + size_t(x), width() - x,
-                      {decode ? linear_from_srgb(color) : color,
-                       alpha ? Float::load(image.plane(*alpha) + pixel) : 1});
+    for (size_t level = 0; level < images.size(); ++level) {
+        const Image& image = images[level];
+        const ColorView colors(image);
+        auto alpha = content == Content::kOpaqueColor || content == Content::kOpaqueData ? std::nullopt
+                                                                                         : image.find("A");
+        if (!alpha && content == Content::kOpacity) alpha = image.color_channels()[0];
+        const auto columns = size_t(image.width()), rows = size_t(image.height());
+        parallel_chunks(rows, 64, [&](size_t begin, size_t end) {
+            for (size_t y = begin; y < end; ++y) {
+                for (size_t x = 0; x < columns; x += kLanes) {
+                    const size_t pixel = (rows - 1 - y) * columns + x;
+                    const Vec3 color = colors.packet(pixel);
+                    store(levels, size_t(levels.starts[level]) + y * columns + x, int(columns - x),
+                          {decode ? linear_from_srgb(color) : color,
+                           alpha ? Float::load(image.plane(*alpha) + pixel) : 1});
+                }
             }
-        }
-    });
+        });
+    }
 }
 
 void Texture::allocate(Levels& levels, std::vector<Vec2i> sizes) const {

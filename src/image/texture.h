@@ -38,6 +38,7 @@ public:
         kColor,        ///< Integer samples are sRGB, and are decoded before they are filtered.
         kOpaqueColor,  ///< The same with alpha 1, for files whose fourth byte may be padding.
         kData,
+        kOpaqueData,
         kOpacity,  ///< Data, whose alpha is its first channel if it has none of its own.
     };
 
@@ -71,11 +72,12 @@ private:
     };
 
     void allocate(Levels& levels, std::vector<Vec2i> sizes) const;
+    void fill(Levels& levels, std::span<const Image> images, Content content) const;
     void store(Levels& levels, size_t first, int count, const Vec4& texels) const;
     Vec4 fetch(const Levels& levels, Int index) const;
     Vec4 filter(const Levels& levels, const Level& level, const Sampler& sampler, Mask point, Vec2 uv) const;
     Vec4 sample_level(const Sampler& sampler, Mask point, Vec2 uv, Int level) const;
-    /// Levels 1 and up, made when first needed.
+    /// Levels 1 and up: the file's own, or else made when first needed.
     const Levels& mips() const;
 
     bool is_float_;

@@ -42,12 +42,18 @@ struct Runtime {
     Binary atan2, pow;
 };
 
+enum class Derivatives {
+    kRefused,
+    kZero,      ///< The lanes are separate rays.
+    kFromQuads  ///< Each packet is a block of pixels.
+};
+
 struct CompileRequest {
     Language language;
     std::string text;  ///< The whole translation unit, with `main`.
     IncludeHandler include;
     int record_floats;
-    bool quads;  ///< Each packet is a block of pixels, so derivatives exist.
+    Derivatives derivatives;
     Runtime runtime;
 };
 
@@ -73,6 +79,7 @@ struct MachineCode {
     std::vector<Uniform> uniforms;
     int uniform_words = 0;
     bool takes_derivatives = false;
+    bool discards = false;
 };
 
 class Compiler {

@@ -82,6 +82,8 @@ FunctionDefinition read_function(Tokens tokens, size_t open, const char* code) {
     const std::string_view name = tokens[open - 1].text;
     FunctionDefinition function{std::string(name), size_t(name.data() - code), std::string(name),
                                 std::string(name)};
+    function.begin = size_t(tokens.front().text.data() - code);
+    function.end = size_t(tokens.back().text.data() - code) + 1;
     const Tokens rest = tokens.subspan(open + 1);
     for_each_item(rest.first(find_token(rest, ")", 0)), 1, [&](Tokens parameter) {
         GlobalStatement ignored;
@@ -111,7 +113,27 @@ GlobalStatement read_global(Tokens tokens, const char* code) {
     return statement;
 }
 
+std::vector<std::pair<std::string, std::string>> read_members(Tokens body) {
+    std::vector<std::pair<std::string, std::string>> members;
+    for (size_t end = 0; (end = find_token(body, ";", 1)) < body.size(); body = body.subspan(end + 1)) {
+        // Whatever comes before the type is a qualifier, or a macro that stands for no member here.
+        const Tokens line = body.first(end);
+        const size_t after_name =
+            std::min({find_token(line, ":", 1), find_token(line, ",", 1), find_token(line, "[", 1)});
+        if (after_name < 2) continue;
+        for_each_item(line.subspan(after_name - 1), 1,
+                      [&](Tokens item) { members.emplace_back(line[after_name - 2].text, item[0].text); });
+    }
+    return members;
+}
+
 }  // namespace
+
+void blank(std::string& text, size_t begin, size_t end) {
+    std::replace_if(
+        text.begin() + ptrdiff_t(begin), text.begin() + ptrdiff_t(end), [](char c) { return c != '\n'; },
+        ' ');
+}
 
 std::string without_comments(std::string_view text) {
     std::string code(text);
@@ -146,6 +168,7 @@ Declarations find_declarations(std::string_view code) {
         const bool has_parameters = open > 0 && open < find_token(statement, "=", 0);
         if (statement.size() > 2 && statement[0].text == "struct") {
             found.names.emplace(statement[1].text);
+            found.structs[std::string(statement[1].text)] = read_members(statement.subspan(3));
         } else if (all[i].text == "}" && has_parameters) {
             found.functions.push_back(read_function(statement, open, code.data()));
         } else if (all[i].text == ";" && !has_parameters) {

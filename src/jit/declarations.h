@@ -1,6 +1,7 @@
 // What a shader declares at its top level, found without compiling it.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -26,13 +27,19 @@ struct FunctionDefinition {
     size_t name_position = 0;
     std::string signature;        ///< The name and the parameters' types.
     std::string float_signature;  ///< The same, with half and fixed read as float.
+    size_t begin = 0, end = 0;
 };
 
 struct Declarations {
     std::vector<GlobalStatement> globals;
     std::vector<FunctionDefinition> functions;
     std::set<std::string> names;  ///< Of variables and structs.
+    /// The type and the name of each member.
+    std::map<std::string, std::vector<std::pair<std::string, std::string>>> structs;
 };
+
+/// Overwrites a stretch with spaces; lines keep their numbers.
+void blank(std::string& text, size_t begin, size_t end);
 
 /// Comments become spaces; lines keep their numbers.
 std::string without_comments(std::string_view text);

@@ -85,7 +85,7 @@ std::shared_ptr<const Program> compile_program(const ShaderSource& source, const
         .include = [&](const std::string& name,
                        const std::string& from) { return prepared(source.include(name, from)); },
         .record_floats = harness.record_floats,
-        .quads = harness.quads,
+        .derivatives = harness.derivatives,
         .runtime = kRuntime};
     try {
         return std::make_shared<Program>(Program{source.file.name, compiler().compile(request), declared});

@@ -41,6 +41,10 @@ public:
     Kernel(std::shared_ptr<const Program> program, const Properties& properties);
 
     const Program& program() const { return *program_; }
+    bool reads(std::string_view global) const {
+        return std::ranges::any_of(program_->code.uniforms,
+                                   [&](const Uniform& u) { return u.used && u.name == global; });
+    }
     /// The globals that the code reads and that were given no value.
     const std::vector<std::string>& unset() const { return unset_; }
 

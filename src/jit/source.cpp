@@ -50,12 +50,6 @@ std::string mend_lines(Language language, std::string_view code) {
     return mended;
 }
 
-void blank(std::string& text, size_t begin, size_t end) {
-    std::replace_if(
-        text.begin() + ptrdiff_t(begin), text.begin() + ptrdiff_t(end), [](char c) { return c != '\n'; },
-        ' ');
-}
-
 /// Declares each variable of the statement by itself: as a uniform, or as a plain global with its value.
 std::string redeclare(Language language, const GlobalStatement& statement,
                       const std::set<std::string>& settings) {

@@ -18,7 +18,7 @@ struct Harness {
     std::string prelude;
     std::string main;
     int record_floats = 0;
-    bool quads = false;
+    Derivatives derivatives = Derivatives::kRefused;
 };
 
 /// Mends one of the user's files, keeping its line numbers. A global with an initial value stays a uniform

@@ -12,7 +12,7 @@ const std::set<std::string> kExtensions = {
     "EXT_mesh_gpu_instancing", "KHR_lights_punctual",    "KHR_materials_emissive_strength",
     "KHR_materials_ior",       "KHR_materials_specular", "KHR_materials_transmission",
     "KHR_materials_unlit",     "KHR_materials_volume",   "KHR_mesh_quantization",
-    "KHR_texture_transform"};
+    "KHR_texture_transform",   "VRMC_materials_mtoon",   "VRMC_vrm"};
 
 std::string percent_decoded(std::string_view uri) {
     std::string decoded;
@@ -214,6 +214,7 @@ std::shared_ptr<const Texture> GltfFile::texture(int index, Texture::Content con
     const std::string name = fmt::format("image {}", index);
     if (!image.uri.empty())
         return inputs.texture({percent_decoded(image.uri), path.parent_path(), name}, content);
+    content = inputs.as_read(content);
     return inputs.cached<Texture>(fmt::format("embedded {} {} {}", int(content), index, path.string()), [&] {
         const std::string_view bytes =
             image.bufferView >= 0

@@ -37,7 +37,8 @@ public:
             with_context("alphaMode", [&] { return from_name<AlphaMode>(lowercase(from_.alphaMode)); });
         material.alpha_cutoff = float(from_.alphaCutoff);
         material.cull = from_.doubleSided ? Cull::kOff : Cull::kBack;
-        if (from_.extensions.contains("KHR_materials_unlit")) {
+        const GltfObject mtoon = extension("VRMC_materials_mtoon");
+        if (!mtoon && from_.extensions.contains("KHR_materials_unlit")) {
             material.shading = Unlit{};
             return material;
         }
@@ -49,12 +50,59 @@ public:
         material.emission_texture = slot(from_.emissiveTexture, Content::kColor);
         material.normal_texture = slot(from_.normalTexture, Content::kData);
         material.normal_scale = float(from_.normalTexture.scale);
-        material.shading = read_pbr();
+        if (mtoon) {
+            read_mtoon(mtoon, material);
+        } else {
+            material.shading = read_pbr();
+        }
         return material;
     }
 
 private:
     GltfObject extension(const char* name) const { return {from_.extensions, name}; }
+
+    void read_mtoon(const GltfObject& from, Material& material) const {
+        const auto real = [&](const char* key, double fallback) { return float(from.number(key, fallback)); };
+        const auto texture = [&](const char* key, Content content) {
+            return slot(from.object(key), content);
+        };
+        material.shading = MToon{.shade_color = from.color("shadeColorFactor", Vec3f(0)),
+                                 .shade_texture = texture("shadeMultiplyTexture", Content::kColor),
+                                 .shading_shift = real("shadingShiftFactor", 0),
+                                 .shading_toony = real("shadingToonyFactor", 0.9),
+                                 .shift_texture = texture("shadingShiftTexture", Content::kData),
+                                 .shift_scale = float(from.object("shadingShiftTexture").number("scale", 1)),
+                                 .gi_equalization = real("giEqualizationFactor", 0.9),
+                                 .matcap_color = from.color("matcapFactor", Vec3f(1)),
+                                 .matcap_texture = texture("matcapTexture", Content::kColor),
+                                 .rim_color = from.color("parametricRimColorFactor", Vec3f(0)),
+                                 .rim_power = real("parametricRimFresnelPowerFactor", 5),
+                                 .rim_lift = real("parametricRimLiftFactor", 0),
+                                 .rim_lighting_mix = real("rimLightingMixFactor", 1),
+                                 .rim_texture = texture("rimMultiplyTexture", Content::kColor),
+                                 .scroll_speed = {real("uvAnimationScrollXSpeedFactor", 0),
+                                                  real("uvAnimationScrollYSpeedFactor", 0)},
+                                 .rotation_speed = real("uvAnimationRotationSpeedFactor", 0),
+                                 .animation_mask = texture("uvAnimationMaskTexture", Content::kData)};
+        material.uses_vertex_colors = false;
+        // Blended surfaces that write depth come before all that do not.
+        material.writes_depth = from.boolean("transparentWithZWrite");
+        if (material.alpha_mode == AlphaMode::kBlend)
+            material.queue =
+                int(clamp(real("renderQueueOffsetNumber", 0), -9.f, 9.f)) - (material.writes_depth ? 20 : 0);
+
+        const std::string mode = from.text("outlineWidthMode", "none");
+        if (mode == "none") return;
+        if (mode != "worldCoordinates" && mode != "screenCoordinates")
+            fail("unknown outlineWidthMode \"{}\"", mode);
+        material.outline = {
+            .width = max(real("outlineWidthFactor", 0), 0.f),
+            .space = mode == "worldCoordinates" ? OutlineSpace::kWorld : OutlineSpace::kScreen,
+            .width_texture = texture("outlineWidthMultiplyTexture", Content::kData),
+            .color = from.color("outlineColorFactor", Vec3f(0)),
+            .lighting_mix = real("outlineLightingMixFactor", 1),
+            .thins_as_univrm = true};
+    }
 
     Pbr read_pbr() const {
         const tinygltf::PbrMetallicRoughness& core = from_.pbrMetallicRoughness;

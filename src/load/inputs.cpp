@@ -93,10 +93,19 @@ std::shared_ptr<const Texture> make_texture(const Image& image, Texture::Content
 std::shared_ptr<const Texture> Inputs::texture(const FileReference& reference, Texture::Content content) {
     const std::optional<Path> path = find(reference);
     if (!path) return nullptr;
+    content = as_read(content);
     return cached<Texture>(fmt::format("texture {} {}", int(content), path->string()), [&] {
         return with_context(reference.place,
                             [&] { return make_texture(image(*path), content, path->string()); });
     });
+}
+
+Texture::Content Inputs::as_read(Texture::Content content) const {
+    using enum Texture::Content;
+    return decodes_srgb              ? content
+           : content == kColor       ? kData
+           : content == kOpaqueColor ? kOpaqueData
+                                     : content;
 }
 
 void Inputs::warn(const std::string& message) { add_once(log.warnings, message); }

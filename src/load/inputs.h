@@ -50,6 +50,9 @@ public:
     /// Null only if missing files are being listed.
     std::shared_ptr<const Texture> texture(const FileReference& reference, Texture::Content content);
 
+    /// What a texture is read as: in a gamma-space project, colours stay encoded.
+    Texture::Content as_read(Texture::Content content) const;
+
     void warn(const std::string& message);
 
     /// Makes the asset if the cache lacks it. Either way, what making it read and said is logged.
@@ -59,6 +62,7 @@ public:
         return std::static_pointer_cast<const T>(cached_asset(key, make));
     }
 
+    bool decodes_srgb = true;
     LoadLog log;
     double compile_seconds = 0;
 

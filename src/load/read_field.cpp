@@ -1,4 +1,9 @@
+#include <regex>
+
+#include "jit/declarations.h"
+#include "load/shader_properties.h"
 #include "load/shapes.h"
+#include "load/uraymarching.h"
 #include "load/user_code.h"
 #include "sdf/root.h"
 
@@ -32,10 +37,15 @@ MarchSettings read_march(Table& table, MarchSettings m) {
     m.shadow_offset =
         table.real("shadow_offset", 2 * (m.view.min_distance + m.shadow.min_distance), kNotNegative);
     m.shadow_extra_bias = table.real("shadow_extra_bias", m.shadow_extra_bias);
-    m.exhausted_is_hit = table.boolean("exhausted_is_hit", m.exhausted_is_hit);
-    m.camera_inside = table.boolean("camera_inside", m.camera_inside);
-    m.writes_marched_depth = table.boolean("marched_depth", m.writes_marched_depth);
-    m.stops_at_depth = table.boolean("stops_at_depth", m.stops_at_depth);
+    for (const auto& [key, value] : {std::pair{"exhausted_is_hit", &m.exhausted_is_hit},
+                                     {"camera_inside", &m.camera_inside},
+                                     {"marched_depth", &m.writes_marched_depth},
+                                     {"stops_at_depth", &m.stops_at_depth},
+                                     {"resumes_from_depth", &m.resumes_from_depth},
+                                     {"probes_at_vertices", &m.probes_at_vertices},
+                                     {"proxy_casts_shadow", &m.proxy_casts_shadow}}) {
+        *value = table.boolean(key, *value);
+    }
     return m;
 }
 
@@ -54,18 +64,90 @@ RootSettings read_truth(Table& table, const Field& field, const Vec3f& camera) {
     return root;
 }
 
+/// The fraction of a sine times thousands magnifies the sine's error, and GPUs differ in that.
+bool has_sine_hash(const std::string& code) {
+    static const std::regex hash(
+        R"(\bRand\s*\(|\bfract?\s*\((?=[^;]{0,200}\b(sin|cos)\s*\()[^;]{0,200}\b\d{4,9}\.?)");
+    return std::ranges::any_of(split(without_comments(code), ';'), [](const std::string& statement) {
+        return std::regex_search(statement.substr(0, 1000), hash);
+    });
+}
+
+/// A field's file, and all that it says about itself.
+struct FieldFile {
+    std::string code;
+    Properties properties;
+    RaymarchingSetup setup;
+    std::set<std::string> declared;
+    bool is_shaderlab = false;
+};
+
+FieldFile read_field_file(SceneReader& reader, Table& object, const Path& path, Language language) {
+    FieldFile file{reader.inputs.text(path), read_properties(reader, object.table("properties"))};
+    const std::string extension = extension_of(path);
+    file.is_shaderlab = extension == ".shader" || extension == ".txt";
+    if (!file.is_shaderlab) {
+        if (language == Language::kHlsl)
+            file.setup.output = with_context(path.string(), [&] { return effect_output_of(file.code, {}); });
+        return file;
+    }
+    const ShaderFile shader = parse_shader_file(
+        extension == ".txt" ? expand_template(file.code, path.string(), object.table("template")) : file.code,
+        path.string());
+    file.properties.merge(shader_properties(
+        reader, shader,
+        object.has("unity_material") ? reader.inputs.find(object.file("unity_material")) : std::nullopt));
+    file.setup = with_context(path.string(), [&] { return set_up_raymarching(shader, file.properties); });
+    file.code = shader.code;
+    for (const auto& [name, property] : shader.properties) file.declared.insert(name);
+    return file;
+}
+
+void compile_field(SceneReader& reader, Table& object, const Path& path, Language language, FieldFile file,
+                   Field& field) {
+    const MarchSettings& march = field.march;
+    file.properties.merge(field.placement_properties());
+    file.properties["tehon_budget"] = std::vector<double>{double(march.view.loop), march.view.min_distance};
+    Harness harness = distance_harness(language, march.variant);
+    const char* output_types[] = {"float4", "SurfaceOutputStandard", "GBufferOut", "SurfaceData"};
+    if (file.setup.output)
+        harness.prelude +=
+            fmt::format("#define PostEffectOutput {}\n", output_types[size_t(*file.setup.output)]);
+    const ShaderSource source = shader_source(reader.inputs, language, path, file.code);
+    field.distance =
+        load_kernel(reader, source, harness, file.properties, object.table("properties"), file.declared);
+    if (file.setup.output)
+        field.effect = load_kernel(reader, source, effect_harness(harness, *file.setup.output),
+                                   file.properties, object.table("properties"), file.declared);
+    if (has_sine_hash(file.code))
+        reader.inputs.warn(
+            path.string() +
+            ": hashes with a sine, which GPUs compute differently, so no golden of it is portable");
+}
+
 }  // namespace
 
 void read_field(SceneReader& reader, Table& object, Part& part, Material& material) {
-    const FileReference file = object.file("sdf");
-    const Language language = language_of(file);
-    const std::optional<Path> path = reader.inputs.find(file);
-    Field::Placement placement{part.world_from_object, object.choice<Bound>("bound", Bound::kCube)};
-    placement.world_space = object.choice<Space>("space", Space::kObject) == Space::kWorld;
-    placement.follows_scale = object.boolean("follow_scale", false);
-    auto field = std::make_shared<Field>(placement, read_march(object.table("march"), {}));
+    const FileReference reference = object.file("sdf");
+    const Language language = language_of(reference);
+    const std::optional<Path> path = reader.inputs.find(reference);
+    FieldFile file = path ? read_field_file(reader, object, *path, language) : FieldFile{};
+    const RaymarchingSetup& setup = file.setup;
+    Field::Placement placement{part.world_from_object, object.choice<Bound>("bound", setup.placement.bound)};
+    placement.world_space =
+        object.choice<Space>("space", setup.placement.world_space ? Space::kWorld : Space::kObject) ==
+        Space::kWorld;
+    placement.follows_scale = object.boolean("follow_scale", setup.placement.follows_scale);
+    auto field = std::make_shared<Field>(placement, read_march(object.table("march"), setup.march));
+    if (file.is_shaderlab && !object.has("material")) {
+        material = setup.material;
+        material.name = path->stem().string();
+    }
     // From inside, only the proxy's far faces can be seen.
-    material.cull = object.choice<Cull>("cull", field->march.camera_inside ? Cull::kOff : Cull::kBack);
+    material.cull = object.choice<Cull>("cull", file.is_shaderlab            ? setup.material.cull
+                                                : field->march.camera_inside ? Cull::kOff
+                                                                             : Cull::kBack);
+    reader.scene.objects.back().casts_shadows = object.boolean("casts_shadows", setup.casts_shadows);
     part.field = field;
     if (placement.bound != Bound::kScreen) {
         const Shape shape = placement.bound == Bound::kSphere ? Shape::kSphere : Shape::kCube;
@@ -74,15 +156,15 @@ void read_field(SceneReader& reader, Table& object, Part& part, Material& materi
             [&] { return std::make_shared<Mesh>(make_shape(shape, reader.axes())); });
     }
 
-    reader.deferred.emplace_back([&reader, &object, field, language, path] {
+    reader.deferred.emplace_back([&reader, &object, field, language, path, file = std::move(file)] {
         field->march.max_distance =
             object.table("march").real("max_distance", reader.scene.camera.far, {0, 1e13, true});
-        Properties properties = read_properties(reader, object.table("properties"));
-        if (!path) return object.table("truth").pass_over();
-        properties.merge(field->placement_properties());
-        const ShaderSource source = shader_source(reader.inputs, language, *path, reader.inputs.text(*path));
-        field->distance = load_kernel(reader, source, distance_harness(language, field->march.variant),
-                                      properties, object.table("properties"));
+        if (!path) {
+            for (const char* key : {"properties", "template", "truth"}) object.table(key).pass_over();
+            object.has("unity_material");
+            return;
+        }
+        compile_field(reader, object, *path, language, file, *field);
         field->root = read_truth(object.table("truth"), *field, reader.scene.camera.position);
     });
 }

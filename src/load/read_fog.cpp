@@ -1,11 +1,78 @@
-#include "load/scene_reader.h"
+#include "load/user_code.h"
+#include "math/sobol.h"
 
 namespace tehon {
 namespace {
 
 constexpr int kMaxFogSteps = 65536;
 
-Medium read_medium(const Scene& scene, Table& table) {
+/// Half as much again as the most that many points in the medium show.
+float guess_max_density(const Medium& medium) {
+    constexpr int kPoints = 1 << 16;
+    const Vec3f low = upper(medium.bounds.low, medium.center - Vec3f(medium.range)),
+                high = lower(medium.bounds.high, medium.center + Vec3f(medium.range));
+    float most = 1e-3f;
+    for (int first = 0; first < kPoints; first += kLanes) {
+        const Sobol sobol(0U, bits_as<UInt>(Int::iota() + first));
+        const Float density = medium.users_density(
+            Vec3(low) + Vec3(sobol.get_2d(0).x, sobol.get_2d(0).y, sobol.get_1d(1)) * (high - low), true);
+        for (int lane = 0; lane < kLanes; ++lane) most = max(most, density[lane]);
+    }
+    return 1.5f * most;
+}
+
+void read_density(SceneReader& reader, Table& table, Medium& medium) {
+    medium.up = Vec3f(reader.axes().up);
+    medium.height_falloff = table.real("height_falloff", 0, kNotNegative);
+    medium.base_height = table.real("base_height", 0);
+    if (!table.has("density")) return;
+    const FileReference file = table.file("density");
+    const Language language = language_of(file);
+    const Properties properties = read_properties(reader, table.table("properties"));
+    table.has("max_density");
+    const std::optional<Path> path = reader.inputs.find(file);
+    if (!path) return;
+    medium.density_function =
+        load_kernel(reader, shader_source(reader.inputs, language, *path, reader.inputs.text(*path)),
+                    density_harness(language), properties, table.table("properties"));
+    medium.max_density =
+        table.real("max_density", table.has("max_density") ? 0 : guess_max_density(medium), kPositive);
+}
+
+Fog::Accumulate read_accumulate(Table& table) {
+    Fog::Accumulate a;
+    table.at_most_one_of({"extinction", "falloff"});
+    if (table.has("falloff")) {
+        a.falloff = Vec3f(table.vector("falloff", {}, kNotNegative));
+        if (max_component(*a.falloff) == 0) table.refuse("falloff", "must not be all zero");
+        if (table.has("falloff_step")) a.falloff_step = table.real("falloff_step", {}, kPositive);
+    } else {
+        a.extinction = table.real("extinction", {}, kNotNegative);
+    }
+    a.intensity = table.real("intensity", 1, kNotNegative);
+    a.color = table.color("color", Vec3f(1));
+    a.blend = table.choice<FogBlend>("blend", a.blend);
+    return a;
+}
+
+void read_optimisations(SceneReader& reader, Table& table, Fog& fog) {
+    fog.stops_at_depth = table.boolean("stop_at_depth", false);
+    fog.offset_texture = read_texture_slot(reader, table, "offset_texture", Texture::Content::kData);
+    fog.offset =
+        table.choice<FogOffset>("offset", table.has("offset_texture") ? FogOffset::kTexture : fog.offset);
+    if (fog.offset == FogOffset::kTexture && !table.has("offset_texture"))
+        table.refuse("offset", "needs an offset_texture");
+    fog.offset_frame = table.integer("offset_frame", 0, 0, 1 << 30);
+    fog.divisor = table.integer("divisor", 1, 1, 16);
+    fog.upsampling = table.choice<FogUpsampling>("upsampling", fog.upsampling);
+    const bool blurs = table.boolean("blur", table.has("blur_radius") || table.has("blur_sigma"));
+    const int radius = table.integer("blur_radius", 2, 0, 32);
+    fog.blur_radius = blurs ? radius : 0;
+    fog.blur_sigma = table.real("blur_sigma", 1, {0.01, 1e6});
+}
+
+Medium read_medium(SceneReader& reader, Table& table) {
+    const Scene& scene = reader.scene;
     Medium medium;
     medium.scattering = table.color(
         "scattering", table.has("absorption") ? std::optional(Vec3f(0)) : std::nullopt, {0, 1e12});
@@ -17,10 +84,25 @@ Medium read_medium(const Scene& scene, Table& table) {
     medium.center = scene.camera.position;
     medium.range = table.real("range", scene.camera.far, {0, 1e13, true});
     if (table.has("bounds")) medium.bounds = table.table("bounds").box();
+    if (table.has("max_scatterings"))
+        medium.max_scatterings = table.integer("max_scatterings", {}, 0, 1'000'000);
+    read_density(reader, table, medium);
     return medium;
 }
 
 }  // namespace
+
+void read_distance_fog(SceneReader& reader) {
+    Table& table = reader.root.table("distance_fog");
+    if (table.empty()) return;
+    DistanceFog& fog = reader.scene.distance_fog.emplace();
+    fog.mode = table.choice<DistanceFogMode>("mode", fog.mode);
+    fog.color = reader.in_color_space(table.color("color", fog.color));
+    fog.density = table.real("density", fog.density, kNotNegative);
+    fog.start = table.real("start", fog.start);
+    fog.end = table.real("end", fog.end);
+    if (fog.end <= fog.start) table.refuse("end", "must be greater than start");
+}
 
 void read_fog(SceneReader& reader) {
     if (!reader.root.has("fog")) return;
@@ -28,14 +110,15 @@ void read_fog(SceneReader& reader) {
     Fog& fog = reader.scene.fog.emplace();
     fog.model = table.choice<FogModel>("model", fog.model);
     fog.steps = table.integer("steps", fog.steps, 1, kMaxFogSteps);
-    fog.offset = table.choice<FogOffset>("offset", fog.offset);
+    fog.integration = table.choice<FogIntegration>("integration", fog.integration);
+    fog.dims_light = table.boolean("dim_light", false);
+    read_optimisations(reader, table, fog);
     if (fog.model == FogModel::kStepped || table.has("scattering") || table.has("absorption"))
-        fog.medium = read_medium(reader.scene, table);
+        fog.medium = read_medium(reader, table);
     // Its keys are read under either model, so that one scene can be compared in both.
     const bool accumulates = fog.model == FogModel::kAccumulate;
-    if (!accumulates && !table.has("extinction")) return;
-    fog.accumulate = {table.real("extinction", {}, kNotNegative), table.real("intensity", 1, kNotNegative),
-                      table.color("color", Vec3f(1))};
+    if (accumulates || table.has("extinction") || table.has("falloff"))
+        fog.accumulate = read_accumulate(table);
     if (accumulates && reader.scene.lights.empty())
         table.refuse("model", "accumulate needs a light, whose shadows it shows");
 }

@@ -1,18 +1,23 @@
-// The [lights], [environment], [shadows] and [probes] tables.
+// The [lights] and [environment] tables.
 #include "load/scene_reader.h"
 
 namespace tehon {
 namespace {
 
-Light read_light(const Scene& scene, Table& table, const std::string& name) {
+Light read_light(const SceneReader& reader, Table& table, const std::string& name) {
+    const Scene& scene = reader.scene;
     const Axes& axes = axes_of(scene.convention);
     Light light{.name = name,
                 .type = table.choice<LightType>("type", {}),
                 .mode = table.choice<LightMode>("mode", LightMode::kRealtime)};
-    light.intensity = table.color("color", Vec3f(1), {0, 1e12}) *
+    light.intensity = reader.in_color_space(table.color("color", Vec3f(1), {0, 1e12})) *
                       (table.real("intensity", 1, {0, 1e18}) * axes.light_factor);
     light.casts_shadows = table.boolean("shadows", true);
     light.shadow_strength = table.real("shadow_strength", 1, kUnit);
+    // Mixed lights take the four channels in their order, unless they say which the engine gave them.
+    const auto earlier = int(std::ranges::count(scene.lights, LightMode::kMixed, &Light::mode));
+    if (light.mode == LightMode::kMixed)
+        light.mask_channel = table.integer("mask_channel", earlier < 4 ? earlier : -1, -1, 3);
     if (light.type != LightType::kPoint) {
         table.at_most_one_of({"direction", "rotation"});
         light.direction =
@@ -44,7 +49,7 @@ Light read_light(const Scene& scene, Table& table, const std::string& name) {
 void read_lights(SceneReader& reader) {
     Table& lights = reader.root.table("lights");
     for (const std::string& name : lights.keys())
-        reader.scene.lights.push_back(read_light(reader.scene, lights.table(name), name));
+        reader.scene.lights.push_back(read_light(reader, lights.table(name), name));
 }
 
 void read_environment(SceneReader& reader) {
@@ -54,8 +59,8 @@ void read_environment(SceneReader& reader) {
     const bool has_file = table.has("file");
     if (has_file && table.has("color") && table.find("color")->origin == table.find("file")->origin)
         table.at_most_one_of({"color", "file"});
-    environment.color =
-        (has_file ? Vec3f(1) : table.color("color", Vec3f(0))) * table.real("intensity", 1, {0, 1e8});
+    environment.color = (has_file ? Vec3f(1) : reader.in_color_space(table.color("color", Vec3f(0)))) *
+                        table.real("intensity", 1, {0, 1e8});
     if (has_file)
         environment.panorama = reader.inputs.texture(table.file("file"), Texture::Content::kOpaqueColor);
     const Matrix turned =
@@ -74,38 +79,6 @@ Sh read_sh(Table& table, std::string_view key) {
     Sh sh{};
     for (size_t i = 0; i < numbers.size(); ++i) sh[i / 3][int(i % 3)] = float(numbers[i]);
     return sh;
-}
-
-void read_shadows(SceneReader& reader) {
-    Table& table = reader.root.table("shadows");
-    reader.scene.shadows.method = table.choice<ShadowMethod>("method", ShadowMethod::kRays);
-}
-
-void read_probes(SceneReader& reader) {
-    Table& table = reader.root.table("probes");
-    ProbeSettings& probes = reader.scene.probes;
-    const auto metre = float(reader.axes().units_per_metre);
-    probes.bands = table.choice<ShBands>("bands", probes.bands);
-    probes.evaluate = table.choice<Evaluate>("evaluate", probes.evaluate);
-    if (!table.has("min") && !table.has("max") && !table.has("spacing")) return;
-    BakeSettings& bake = probes.bake.emplace();
-    bake.bounds = table.box();
-    bake.spacing = table.real("spacing", metre, kPositive);
-    const Vec3d bricks = Vec3d(bake.bounds.size()) / (3 * double{bake.spacing});
-    if (const double count = ceil(bricks.x) * ceil(bricks.y) * ceil(bricks.z) * kBrickProbes;
-        count > kMaxProbes) {
-        table.refuse("spacing",
-                     fmt::format("gives {:.3g} probes, which is past the limit of {}", count, kMaxProbes));
-    }
-    bake.samples = table.integer("samples", bake.samples, 1, kMaxSamples);
-    bake.encoding = table.choice<ProbeEncoding>("encoding", bake.encoding);
-    bake.virtual_offset = table.boolean("virtual_offset", true);
-    probes.leak_reduction = table.choice<LeakReduction>("leak_reduction", probes.leak_reduction);
-    // Unity's biases suit its default spacing of a metre, and would step over the probes of a finer grid.
-    const float scale = min(bake.spacing, metre);
-    probes.normal_bias = table.real("normal_bias", probes.normal_bias * scale);
-    probes.view_bias = table.real("view_bias", probes.view_bias * scale);
-    probes.intensity = table.real("intensity", 1, kNotNegative);
 }
 
 }  // namespace tehon

@@ -14,50 +14,35 @@ inline constexpr auto kNames<Filtering> = std::array{"point", "bilinear", "trili
 
 namespace {
 
-struct Keys {
-    SceneReader& reader;
-    Table& table;
-
-    TextureSlot texture(std::string_view key, Content content) const {
-        return read_texture_slot(reader, table, key, content);
-    }
-};
-
-void read_model(const Keys& /*keys*/, Unlit& /*model*/) {}
-void read_model(const Keys& /*keys*/, Lambert& /*model*/) {}
-
-void read_model(const Keys& keys, Pbr& m) {
-    Table& table = keys.table;
-    m.metallic = table.real("metallic", m.metallic, kUnit);
-    m.roughness = table.real("roughness", m.roughness, kUnit);
-    m.ior = table.real("ior", m.ior, {1, 100});
-    m.specular = table.real("specular", m.specular, kUnit);
-    m.specular_color = table.color("specular_color", m.specular_color);
-    m.transmission = table.real("transmission", m.transmission, kUnit);
-    m.thin = table.boolean("thin", m.thin);
-    m.absorption = table.color("absorption", m.absorption);
-    m.thickness = table.real("thickness", m.thickness, kNotNegative);
-    m.metallic_texture = keys.texture("metallic_texture", Content::kData);
-    m.roughness_texture = keys.texture("roughness_texture", Content::kData);
-    m.transmission_texture = keys.texture("transmission_texture", Content::kData);
-    m.occlusion_texture = keys.texture("occlusion_texture", Content::kData);
+Outline read_outline(SceneReader& reader, Table& table, bool is_mtoon) {
+    Outline outline{.space = table.choice<OutlineSpace>("space", OutlineSpace::kWorld)};
+    outline.width =
+        table.real("width", {}, outline.space == OutlineSpace::kScreen ? kUnit : Range{0, kMaxCoordinate});
+    outline.width_texture = read_texture_slot(reader, table, "width_texture", Content::kData);
+    outline.color = table.color("color", Vec3f(0));
+    outline.lighting_mix = table.real("lighting_mix", is_mtoon ? 1 : 0, kUnit);
+    outline.averages_normals = table.boolean("average_normals", false);
+    outline.thins_as_univrm = is_mtoon;
+    if (table.has("fade")) outline.fade = table.pair("fade", {});
+    if (outline.fade && !(outline.fade->x < outline.fade->y))
+        table.refuse("fade", "must be [near, far], with far the greater");
+    return outline;
 }
 
-void read_model(const Keys& keys, UrpToon& m) {
-    m.fog_before_lighting = keys.table.boolean("fog_before_lighting", true);
-    m.fog_from_object_z = keys.table.boolean("fog_from_object_z", true);
-    m.raw_normal = keys.table.boolean("raw_normal", true);
-}
-
-template <size_t... kIndices>
-Shading shading_named(Table& table, std::index_sequence<kIndices...> /*all*/) {
-    const std::string type = table.text("type", "lambert");
-    const std::array<std::string, sizeof...(kIndices)> names = {
-        std::variant_alternative_t<kIndices, Shading>::kName...};
-    const auto found = std::ranges::find(names, type);
-    if (found == names.end())
-        table.refuse("type", fmt::format("unknown value \"{}\"{}", type, suggestion(type, names)));
-    return std::array{Shading(std::in_place_index<kIndices>)...}[size_t(found - names.begin())];
+void read_blending(Table& table, Material& material) {
+    const bool has_factors = table.has("source_blend") || table.has("destination_blend");
+    const AlphaMode implied = table.has("alpha_cutoff")             ? AlphaMode::kMask
+                              : material.color.w < 1 || has_factors ? AlphaMode::kBlend
+                                                                    : AlphaMode::kOpaque;
+    material.alpha_mode = table.choice<AlphaMode>("alpha_mode", implied);
+    material.alpha_cutoff = table.real("alpha_cutoff", material.alpha_cutoff, kUnit);
+    material.writes_depth = table.boolean("writes_depth", false);
+    if (table.has("queue")) material.queue = table.integer("queue", 0, -5000, 5000);
+    if (!has_factors) return;
+    material.source = table.choice<BlendFactor>("source_blend", material.source);
+    material.destination = table.choice<BlendFactor>("destination_blend", material.destination);
+    if (material.destination == BlendFactor::kDstColor)
+        table.refuse("destination_blend", "DstColor is supported only as the source's factor");
 }
 
 }  // namespace
@@ -88,27 +73,20 @@ TextureSlot read_texture_slot(SceneReader& reader, Table& table, std::string_vie
 }
 
 Material read_material(SceneReader& reader, Table& table, const std::string& name) {
-    const Keys keys{reader, table};
-    Material material{
-        .name = name,
-        .shading = shading_named(table, std::make_index_sequence<std::variant_size_v<Shading>>())};
-    material.texture = keys.texture("texture", Content::kColor);
+    Material material{.name = name, .shading = read_shading(reader, table)};
+    material.texture = read_texture_slot(reader, table, "texture", Content::kColor);
     const bool is_plain = !table.has("texture") && !table.has("transmission");
     material.color = {table.color("color", is_plain ? material.color.xyz : Vec3f(1)),
                       table.real("alpha", 1, kUnit)};
-    material.emission_texture = keys.texture("emission_texture", Content::kColor);
+    material.emission_texture = read_texture_slot(reader, table, "emission_texture", Content::kColor);
     material.emission = table.color("emission", Vec3f(table.has("emission_texture") ? 1 : 0));
-    material.normal_texture = keys.texture("normal_texture", Content::kData);
+    material.normal_texture = read_texture_slot(reader, table, "normal_texture", Content::kData);
     material.normal_scale = table.real("normal_scale", 1);
     material.uses_vertex_colors = table.boolean("vertex_colors", false);
-    const AlphaMode implied = table.has("alpha_cutoff") ? AlphaMode::kMask
-                              : material.color.w < 1    ? AlphaMode::kBlend
-                                                        : AlphaMode::kOpaque;
-    material.alpha_mode = table.choice<AlphaMode>("alpha_mode", implied);
-    material.alpha_cutoff = table.real("alpha_cutoff", material.alpha_cutoff, kUnit);
-    material.writes_depth = table.boolean("writes_depth", false);
+    read_blending(table, material);
     material.cull = table.choice<Cull>("cull", material.cull);
-    std::visit([&](auto& model) { read_model(keys, model); }, material.shading);
+    if (table.has("outline"))
+        material.outline = read_outline(reader, table.table("outline"), material.as<MToon>() != nullptr);
     table.check_all_read();
     return material;
 }

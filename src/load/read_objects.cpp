@@ -48,7 +48,8 @@ public:
     void read(Table& table, const std::string& name) {
         scene_.objects.push_back(
             {name, table.boolean("shadows_only", false), table.boolean("casts_shadows", true)});
-        table.at_most_one_of({"mesh", "shape", "sdf"});
+        read_baked_lighting(table, scene_.objects.back());
+        table.at_most_one_of({"mesh", "shape", "sdf", "particles"});
         Part part{.world_from_object = read_placement(table, scene_.convention),
                   .object = int(scene_.objects.size()) - 1};
         if (table.has("mesh")) return add_model(table, part);
@@ -56,11 +57,16 @@ public:
             Material material = table.has("material") ? defined_material(table, "material") : Material{};
             read_field(reader_, table, part, material);
             part.material = add_material(std::move(material));
+        } else if (table.has("particles")) {
+            part.mesh = read_particles(reader_, table.table("particles"), part.world_from_object);
+            Material material = table.has("material") ? defined_material(table, "material") : Material{};
+            material.uses_vertex_colors = true;
+            part.material = add_material(std::move(material));
         } else {
             if (!table.has("shape")) {
                 table.has("material");
                 table.check_all_read();
-                table.refuse("", "needs a mesh, a shape or an sdf");
+                table.refuse("", "needs a mesh, a shape, an sdf or particles");
             }
             const Shape shape = table.choice<Shape>("shape", {});
             std::shared_ptr<const Mesh>& mesh = shapes_[shape];
@@ -72,6 +78,22 @@ public:
     }
 
 private:
+    void read_baked_lighting(Table& table, Object& object) {
+        if (table.has("layers")) object.layers = uint32_t(table.number("layers", 1, {0, 0xffffffffU}));
+        table.at_most_one_of({"sh", "lightmap"});
+        if (table.has("sh")) {
+            object.probe = read_sh(table, "sh");
+            const std::vector<double> o =
+                table.has("occlusion") ? table.numbers("occlusion", {4}, kUnit) : std::vector<double>(4, 1);
+            object.occlusion = {Vec3f(Vec3d(o[0], o[1], o[2])), float(o[3])};
+        }
+        if (!table.has("lightmap")) return;
+        for (const auto& [key, slot] :
+             {std::pair{"lightmap", &object.lightmap}, {"shadow_mask", &object.shadow_mask}}) {
+            *slot = read_texture_slot(reader_, table, key, Texture::Content::kData);
+        }
+    }
+
     const Material& defined_material(Table& table, std::string_view key) {
         const std::string name = table.text(key, {});
         if (!defined_.contains(name))
@@ -81,7 +103,8 @@ private:
     }
 
     int add_material(Material material) {
-        material.is_textured = has_textures(material);
+        finish_material(material, scene_.time);
+        if (scene_.render.gamma) encode_colors(material);
         scene_.materials.push_back(std::move(material));
         return int(scene_.materials.size()) - 1;
     }
@@ -151,6 +174,8 @@ private:
             pbr->absorption *= float(1 / reader_.axes().units_per_metre);
             pbr->thickness *= float(reader_.axes().units_per_metre);
         }
+        if (material.outline && material.outline->space == OutlineSpace::kWorld)
+            material.outline->width *= float(reader_.axes().units_per_metre);
         return material;
     }
 
@@ -189,7 +214,9 @@ private:
                         "", fmt::format("reaches past the limit of {:g} from the origin", kMaxCoordinate));
             }
             const TextureSlot& normal_map = scene_.material_of(part).normal_texture;
-            if (normal_map && !part.mesh->has_tangents) {
+            const Custom* custom = scene_.material_of(part).as<Custom>();
+            if ((normal_map || (custom != nullptr && custom->reads_tangents)) && !part.mesh->has_tangents &&
+                !table.has("particles")) {
                 std::shared_ptr<const Mesh>& made = with_tangents_[{part.mesh, normal_map.uv_set}];
                 if (!made) made = std::make_shared<Mesh>(with_tangents(*part.mesh, normal_map.uv_set));
                 part.mesh = made;

@@ -5,6 +5,7 @@ namespace {
 
 enum class RowOrigin { kTop, kBottom };
 enum class Compression { kNone, kZip };
+enum class ColorSpace { kLinear, kGamma };
 
 }  // namespace
 
@@ -12,6 +13,8 @@ template <>
 inline constexpr auto kNames<RowOrigin> = std::array{"top", "bottom"};
 template <>
 inline constexpr auto kNames<Compression> = std::array{"none", "zip"};
+template <>
+inline constexpr auto kNames<ColorSpace> = std::array{"linear", "gamma"};
 
 namespace {
 
@@ -78,7 +81,13 @@ void read_render_settings(SceneReader& reader) {
     settings.msaa = table.integer("msaa", 1, 1, 8);
     if (!std::has_single_bit(unsigned(settings.msaa))) table.refuse("msaa", "must be 1, 2, 4 or 8");
     settings.bottom_origin = table.choice<RowOrigin>("row_origin", RowOrigin::kTop) == RowOrigin::kBottom;
-    settings.display = {table.choice<DisplayTransform>("display", DisplayTransform::kSrgb),
+    settings.target = table.choice<Precision>("target", settings.target);
+    settings.reversed_z = table.boolean("reversed_z", true);
+    // Light itself is linear, whatever the project's shaders do.
+    settings.gamma = table.choice<ColorSpace>("color_space", ColorSpace::kLinear) == ColorSpace::kGamma &&
+                     settings.mode == Mode::kShader;
+    settings.display = {table.choice<DisplayTransform>(
+                            "display", settings.gamma ? DisplayTransform::kRaw : DisplayTransform::kSrgb),
                         table.real("exposure", 0, {-64, 64})};
     settings.compress = table.choice<Compression>("compression", Compression::kNone) == Compression::kZip;
     settings.marks = table.boolean("marks", true);
@@ -108,6 +117,20 @@ void read_exact_terms(SceneReader& reader) {
         reader.root.table("fog").refuse("model",
                                         "accumulate has no physical meaning; for its ground truth, give the "
                                         "fog.scattering that it stands for");
+    }
+    if (scene.fog && scene.fog->has_own_buffer() && settings.is_exact(Term::kCoverage) &&
+        !settings.is_exact(Term::kFog)) {
+        table.refuse(
+            "exact",
+            "coverage has no fog buffer to reduce or blur; make the fog exact too, or leave those out");
+    }
+    for (const Aov aov : settings.aovs) {
+        if (aov >= Aov::kFogBuffer && !scene.fog) table.refuse("aov", name_of(aov) + " needs fog");
+        if (aov >= Aov::kBrickLevel && aov <= Aov::kLeak &&
+            (!scene.probes.has_volume() || settings.is_exact(Term::kProbes)))
+            table.refuse("aov", name_of(aov) + " needs a probe volume");
+        if (aov >= kFirstShaderAov && (settings.mode == Mode::kPath || settings.is_exact(Term::kCoverage)))
+            table.refuse("aov", name_of(aov) + " needs shader mode, without exact coverage");
     }
     if (settings.wants(Aov::kVariance) && settings.mode == Mode::kShader &&
         !settings.is_exact(Term::kCoverage)) {

@@ -1,5 +1,6 @@
 #include "load/scene_loader.h"
 
+#include "load/hull.h"
 #include "load/scene_reader.h"
 
 namespace tehon {
@@ -41,6 +42,14 @@ Light default_sun(const Scene& scene) {
             .intensity = Vec3f(2.4f)};
 }
 
+void add_linear_twin(SceneRequest request, AssetCache& cache, Scene& scene) {
+    request.overrides.push_back(parse_setting("render.color_space", "linear", {"", "", false}));
+    const auto twin = std::make_shared<Scene>(load_scene(request, cache).scene);
+    twin->render.mode = Mode::kPath;
+    scene.environment.ambient_probe = twin->environment.ambient_probe;
+    scene.linear_twin = twin;
+}
+
 }  // namespace
 
 LoadedScene load_scene(const SceneRequest& request, AssetCache& cache) {
@@ -57,13 +66,14 @@ LoadedScene load_scene(const SceneRequest& request, AssetCache& cache) {
     Table root(document);
     // Before any work is done for a table whose name is mistyped.
     for (const char* key : {"convention", "time", "render", "camera", "environment", "lights", "materials",
-                            "objects", "shadows", "probes", "fog"})
+                            "objects", "shadows", "probes", "fog", "distance_fog"})
         root.has(key);
     root.check_all_read();
     scene.convention = root.choice<Convention>("convention", Convention::kGltf);
     scene.time = root.number("time", 0);
-    SceneReader reader{root, inputs, scene, {}, {}};
+    SceneReader reader{root, inputs, scene, {}, request.bakes_anew, {}};
     read_render_settings(reader);
+    inputs.decodes_srgb = !scene.render.gamma;
     read_objects(reader);
     read_camera(reader);
     read_lights(reader);
@@ -72,8 +82,11 @@ LoadedScene load_scene(const SceneRequest& request, AssetCache& cache) {
     read_shadows(reader);
     read_probes(reader);
     read_fog(reader);
+    read_distance_fog(reader);
     read_exact_terms(reader);
     for (const auto& finish : reader.deferred) finish();
+    if (scene.render.mode == Mode::kShader) add_outlines(scene);
+    if (scene.render.gamma) add_linear_twin(request, cache, scene);
     root.check_all_read();
 
     loaded.log = std::move(inputs.log);

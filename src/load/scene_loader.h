@@ -8,7 +8,9 @@ namespace tehon {
 struct SceneRequest {
     Path file;                    ///< A scene, a model or a shader.
     std::vector<Node> overrides;  ///< Merged into the document in turn.
-    bool lists_missing = false;   ///< Whether a missing file is only noted.
+    bool lists_missing = false;
+    /// Whether a probe file is passed over, in a scene that also has the grid to bake it from.
+    bool bakes_anew = false;  ///< Whether a missing file is only noted.
 };
 
 struct LoadedScene {

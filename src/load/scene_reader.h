@@ -12,8 +12,14 @@ struct SceneReader {
 
     const Axes& axes() const { return axes_of(scene.convention); }
 
+    /// A colour as the scene's shaders get it.
+    Vec3f in_color_space(const Vec3f& linear) const {
+        return scene.render.gamma ? srgb_from_linear(linear) : linear;
+    }
+
     /// The cameras of each object's model, in world space.
     std::vector<std::pair<std::string, Model::Viewpoint>> model_cameras;
+    bool bakes_anew;
     /// Shaders are given their values last, when the camera and the lights are known.
     std::vector<std::function<void()>> deferred;
 };
@@ -27,9 +33,14 @@ void read_environment(SceneReader& reader);
 void read_shadows(SceneReader& reader);
 void read_probes(SceneReader& reader);
 void read_fog(SceneReader& reader);
+void read_distance_fog(SceneReader& reader);
 void read_exact_terms(SceneReader& reader);
 
 Material read_material(SceneReader& reader, Table& table, const std::string& name);
+Shading read_shading(SceneReader& reader, Table& table);
+Custom read_custom(SceneReader& reader, Table& table);
+std::shared_ptr<const Mesh> read_particles(SceneReader& reader, Table& table,
+                                           const Matrix& world_from_object);
 /// A file's name, or a table with `file` and the sampler's settings.
 TextureSlot read_texture_slot(SceneReader& reader, Table& table, std::string_view key,
                               Texture::Content content);

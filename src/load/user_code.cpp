@@ -1,6 +1,7 @@
 #include "load/user_code.h"
 
 #include "base/stopwatch.h"
+#include "load/unity_yaml.h"
 
 namespace tehon {
 namespace {
@@ -35,20 +36,27 @@ Properties engine_properties(const Scene& scene) {
 Language language_of(const FileReference& file) {
     const std::string extension = extension_of(file.name);
     if (extension == ".glsl" || extension == ".frag") return Language::kGlsl;
-    if (extension == ".hlsl" || extension == ".cginc" || extension == ".shader") return Language::kHlsl;
+    if (extension == ".hlsl" || extension == ".cginc" || extension == ".shader" || extension == ".txt")
+        return Language::kHlsl;
     fail("{}: \"{}\" must end in .hlsl or .glsl", file.place, file.name);
 }
 
 ShaderSource shader_source(Inputs& inputs, Language language, const Path& path, std::string text) {
-    return {language,
-            {path.string(), std::move(text)},
-            [&inputs](const std::string& name, const std::string& from) -> SourceFile {
-                const std::optional<Path> found = Inputs::look_for({name, Path(from).parent_path(), from});
-                if (found) return {found->lexically_normal().string(), inputs.text(*found)};
-                // What tehon has of Unity's own library is there already.
-                if (name.starts_with("Packages/com.unity.") || name == "UnityCG.cginc") return {name, "\n"};
-                fail("cannot find \"{}\"", name);
-            }};
+    return {
+        language,
+        {path.string(), std::move(text)},
+        [&inputs](const std::string& name, const std::string& from) -> SourceFile {
+            // tehon has its own form of uRaymarching's library, too.
+            if (name.find("uRaymarching/") != std::string::npos &&
+                name.find("/Include/") != std::string::npos)
+                return {name, "\n"};
+            const std::optional<Path> found = Inputs::look_for(
+                {name, name.starts_with("Assets/") ? project_root(from) : Path(from).parent_path(), from});
+            if (found) return {found->lexically_normal().string(), inputs.text(*found)};
+            // What tehon has of Unity's own library is there already.
+            if (name.starts_with("Packages/com.unity.") || name == "UnityCG.cginc") return {name, "\n"};
+            fail("cannot find \"{}\"", name);
+        }};
 }
 
 void add_texture_property(Properties& properties, const std::string& name, const TextureSlot& slot) {
@@ -75,11 +83,12 @@ Properties read_properties(SceneReader& reader, Table& table) {
 }
 
 Kernel load_kernel(SceneReader& reader, const ShaderSource& source, const Harness& harness,
-                   Properties properties, Table& given) {
+                   Properties properties, Table& given, const std::set<std::string>& also_declared) {
     Inputs& inputs = reader.inputs;
     properties.merge(engine_properties(reader.scene));
     std::set<std::string> names;
-    std::string key = source.file.name + source.file.text + harness.prelude + harness.main;
+    std::string key = source.file.name + source.file.text + harness.prelude + harness.main +
+                      std::to_string(int(harness.derivatives));
     for (const auto& [name, value] : properties) key += " " + *names.insert(name).first;
     const auto program = inputs.cached<Program>(fmt::format("program {:x}", hash_bytes(key)), [&] {
         const Stopwatch clock;
@@ -89,6 +98,7 @@ Kernel load_kernel(SceneReader& reader, const ShaderSource& source, const Harnes
     });
 
     std::vector<std::string> globals(program->declared.begin(), program->declared.end());
+    globals.insert(globals.end(), also_declared.begin(), also_declared.end());
     for (const Uniform& uniform : program->code.uniforms) {
         if (uniform.used) globals.push_back(uniform.name);
     }

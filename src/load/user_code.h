@@ -15,8 +15,8 @@ Properties read_properties(SceneReader& reader, Table& table);
 void add_texture_property(Properties& properties, const std::string& name, const TextureSlot& slot);
 
 /// Compiles the code, unless the cache has it, and gives it `properties` and what the engine would set.
-/// Every key of `given` must name one of its globals.
+/// Every key of `given` must name one of its globals, or be in `also_declared`.
 Kernel load_kernel(SceneReader& reader, const ShaderSource& source, const Harness& harness,
-                   Properties properties, Table& given);
+                   Properties properties, Table& given, const std::set<std::string>& also_declared = {});
 
 }  // namespace tehon

@@ -1,5 +1,6 @@
 #include "path/light_transport.h"
 
+#include "path/medium_sampling.h"
 #include "surface/bsdf.h"
 
 namespace tehon {
@@ -15,6 +16,7 @@ LightTransport::LightTransport(const Scene& of_scene, const Tracer& with_tracer,
     for (const Light& light : scene.lights) {
         if (light.type == LightType::kDirectional && max_component(light.intensity) > 0)
             suns.push_back(&light);
+        has_lamps_in_fog |= light.type != LightType::kDirectional && scene.medium() != nullptr;
     }
     for (const Material& material : scene.materials) {
         const Pbr* glass = material.transmits() ? material.as<Pbr>() : nullptr;
@@ -46,7 +48,7 @@ void LightTransport::transmittance(std::span<const Ray> rays, bool coherent, std
         }
         const Medium* medium = scene.medium();
         shares[i] = medium != nullptr
-                        ? share * medium->transmittance(whole.origin, whole.direction, whole.far)
+                        ? share * estimate_transmittance(*medium, whole.only(max_component(share) > 0))
                         : share;
     }
 }

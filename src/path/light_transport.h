@@ -24,7 +24,7 @@ struct LightTransport {
     LocalLights local;
     /// By material, after one entry for empty space: absorption, and 1 if it bounds a solid.
     std::vector<Vec4f> interiors{Vec4f{}};
-    bool has_solids = false, has_windows = false, has_unlit = false;
+    bool has_solids = false, has_windows = false, has_unlit = false, has_lamps_in_fog = false;
 };
 
 }  // namespace tehon

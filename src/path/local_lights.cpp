@@ -14,8 +14,8 @@ LocalLights::LocalLights(const Scene& scene, const SurfaceReader& surfaces)
     }
     for (size_t i = 0; i < scene.parts.size(); ++i) {
         const Material& material = scene.material_of(scene.parts[i]);
-        const bool sampled =
-            !scene.parts[i].field && max_component(material.emission) > 0 && material.as<Unlit>() == nullptr;
+        const bool sampled = !scene.parts[i].field && !material.is_hull &&
+                             max_component(material.emission) > 0 && material.as<Unlit>() == nullptr;
         first_emitters_.push_back(sampled ? int(emitters_.size()) : -1);
         if (sampled) add_triangles(int(i), bounds);
     }

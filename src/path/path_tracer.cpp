@@ -14,6 +14,7 @@ enum Dimension : uint32_t {
     kGlass,
     kFlight,
     kSpare,
+    kLampInFog,
     kDimensionsPerBounce
 };
 
@@ -35,19 +36,23 @@ std::span<const PathRadiance> PathTracer::trace(std::span<const PathStart> start
     paths_.resize(starts.size());
     shares_.resize(starts.size());
     results_.assign(starts.size() * kLanes, {});
-    connections_.resize(world_.suns.size() + 2);
+    connections_.resize(world_.suns.size() + 3);
     for (size_t i = 0; i < starts.size(); ++i) {
         const PathStart& start = starts[i];
         rays_[i] = start.ray;
-        paths_[i] = {Vec3(1),   start.stream,     start.sample, Int::iota() + int(i) * kLanes, 0, 0,
+        paths_[i] = {Vec3(1),   start.stream,     start.sample, Int::iota() + int(i) * kLanes, 0, 0, 0,
                      start.pdf, start.ray.origin, start.normal};
     }
 
     round_ = 0;
     for (size_t packets = starts.size(); packets > 0; ++round_) {
         const bool from_camera = round_ == 0 && options.from_camera;
-        world_.tracer.intersect(std::span(rays_).first(packets),
-                                from_camera ? RayKind::kCamera : RayKind::kScattered, from_camera, hits_);
+        if (round_ == 0 && options.medium_only) {
+            std::ranges::fill(hits_, Hit{});
+        } else {
+            world_.tracer.intersect(std::span(rays_).first(packets),
+                                    from_camera ? RayKind::kCamera : RayKind::kScattered, from_camera, hits_);
+        }
         for (Connections& c : connections_) {
             c.rays.resize(starts.size());
             c.payloads.resize(starts.size());
@@ -98,15 +103,14 @@ Mask PathTracer::advance(Ray& ray, const Hit& hit, Path& path, uint32_t dimensio
     }
     Mask in_medium = false;
     Vec3 position = surface.ray_base;
-    if (const Medium* medium = world_.scene.medium()) {
-        const Flight flight =
-            sample_flight(*medium, ray, distance, path.throughput, sobol.get_2d(dimension + kFlight));
-        in_medium = active & flight.scatters;
-        path.throughput *= flight.weight;
+    const bool ends_in_air = round_ == 0 && options_.medium_only;
+    if (world_.scene.medium() != nullptr) {
+        in_medium = cross_medium(ray, ends_in_air ? ray.far : distance, path, sobol, dimension, position);
         surface.valid &= !in_medium;
-        assign(in_medium, position, ray.at(flight.distance));
     }
-    gather_sky(ray, path, active & !(surface.valid | in_medium));
+    if (!ends_in_air) gather_sky(ray, path, active & !(surface.valid | in_medium));
+    // Light that would scatter more often than the medium allows is lost.
+    if (any(in_medium)) in_medium &= path.scatterings <= world_.scene.medium()->max_scatterings;
     gather_emission(hit, surface, path);
 
     const Mask may_bounce = path.bounces < options_.max_bounces;
@@ -121,6 +125,28 @@ Mask PathTracer::advance(Ray& ray, const Hit& hit, Path& path, uint32_t dimensio
     // Passing clear glass is no bounce, so it is open even to a path that has had all of its own.
     vertex.lanes |= surface.valid & bsdf.is_clear();
     return scatter(vertex, ray, path, sobol, dimension);
+}
+
+/// Returns the lanes that scatter before `end`, and moves their position there.
+Mask PathTracer::cross_medium(const Ray& ray, Float end, Path& path, const Sobol& sobol, uint32_t dimension,
+                              Vec3& position) {
+    const Medium& medium = *world_.scene.medium();
+    const Mask may_scatter =
+        ray.active() & (path.bounces < options_.max_bounces) & (path.scatterings < medium.max_scatterings);
+    if (world_.has_lamps_in_fog && any(may_scatter)) {
+        const auto [shadow, radiance] = sample_lamps_along(world_.scene, ray.only(may_scatter), end,
+                                                           sobol.get_2d(dimension + kLampInFog));
+        const Mask lanes = may_scatter & carries_light(radiance);
+        connections_.back().ray_packer.push(shadow, lanes);
+        connections_.back().payload_packer.push({path.throughput * radiance, path.slot, path.bounces + 1},
+                                                lanes);
+    }
+    const Flight flight = sample_flight(medium, ray, end, path.throughput, sobol.get_2d(dimension + kFlight));
+    const Mask scatters = ray.active() & flight.scatters;
+    path.throughput *= flight.weight;
+    path.scatterings += keep(scatters, Int(1));
+    assign(scatters, position, ray.at(flight.distance));
+    return scatters;
 }
 
 void PathTracer::gather_sky(const Ray& ray, const Path& path, Mask lanes) {
@@ -139,6 +165,7 @@ void PathTracer::gather_sky(const Ray& ray, const Path& path, Mask lanes) {
         radiance = environment.radiance_at(uv) *
                    (world_.sky.is_useful() ? mis_weight(path.pdf, world_.sky.pdf(uv)) : 1);
     }
+    if (!options_.sees_sky) radiance = Vec3(0);
     // Like a lamp, a sun is seen only by what it lights.
     for (const Light* sun : world_.suns) {
         if (sun->cap_height == 0) continue;
@@ -166,14 +193,17 @@ void PathTracer::sample_lights(const Vertex& vertex, const Path& path, const Sob
     const Vec2 u = sobol.get_2d(dimension + kLight);
     const size_t suns = world_.suns.size();
     for (size_t i = 0; i < suns; ++i) connect(vertex, path, sample_sun(*world_.suns[i], u), connections_[i]);
-    if (world_.sky.is_useful()) connect(vertex, path, world_.sky.sample(u), connections_[suns]);
+    if (world_.sky.is_useful() && options_.sees_sky)
+        connect(vertex, path, world_.sky.sample(u), connections_[suns]);
     if (!world_.local.empty()) {
         const Vec3 point =
             select(vertex.in_medium, vertex.position, vertex.surface.ray_origin(vertex.surface.face_normal));
-        connect(vertex, path,
-                world_.local.sample(point, vertex.normal, vertex.lanes, u, sobol.get_bits(dimension + kSpare),
-                                    false),
-                connections_[suns + 1]);
+        LightSample light = world_.local.sample(point, vertex.normal, vertex.lanes, u,
+                                                sobol.get_bits(dimension + kSpare), false);
+        // In the medium, lamps have been sampled along the whole ray already.
+        if (world_.has_lamps_in_fog)
+            assign(vertex.in_medium & (light.pdf == kInfinity), light.weight, Vec3(0));
+        connect(vertex, path, light, connections_[suns + 1]);
     }
 }
 

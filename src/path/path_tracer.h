@@ -33,6 +33,9 @@ struct PathRadiance {
 struct PathOptions {
     bool from_camera = true;
     int max_bounces = kUnlimitedBounces;
+    bool sees_sky = true;
+    /// Only the light that the medium scatters into the first ray, up to its far end.
+    bool medium_only = false;
 };
 
 /// One for each thread.
@@ -49,7 +52,8 @@ private:
         UInt stream, sample;
         Int slot;
         Int bounces;
-        Int interior;  ///< Into LightTransport::interiors.
+        Int scatterings;  ///< Those of the bounces that were in the medium.
+        Int interior;     ///< Into LightTransport::interiors.
         // Of the last scattering, for weighing a light that is hit against having sampled it from there.
         Float pdf;
         Vec3 point, normal;
@@ -76,6 +80,8 @@ private:
     };
 
     Mask advance(Ray& ray, const Hit& hit, Path& path, uint32_t dimension);
+    Mask cross_medium(const Ray& ray, Float end, Path& path, const Sobol& sobol, uint32_t dimension,
+                      Vec3& position);
     void gather_sky(const Ray& ray, const Path& path, Mask lanes);
     void gather_emission(const Hit& hit, Surface& surface, const Path& path);
     void sample_lights(const Vertex& vertex, const Path& path, const Sobol& sobol, uint32_t dimension);
@@ -91,7 +97,8 @@ private:
     std::vector<Ray> rays_;
     std::vector<Hit> hits_;
     std::vector<Path> paths_;
-    std::vector<Connections> connections_;  ///< For each sun, then the sky, then the local lights.
+    std::vector<Connections>
+        connections_;  ///< For each sun, then the sky, the local lights, and lamps in fog.
     std::vector<Vec3> shares_;
     std::vector<PathRadiance> results_;
 };

@@ -10,7 +10,7 @@ Float direction_pdf(const Vec3& normal, const Vec3& direction) {
 }  // namespace
 
 void receive_light(const LightTransport& world, PathTracer& tracer, std::span<const Receivers> receivers,
-                   const std::function<void(const Arrival&)>& arrive) {
+                   bool sees_sky, const std::function<void(const Arrival&)>& arrive) {
     // Lighting the receiver is itself a scattering.
     const int bounces = world.scene.render.max_bounces - 1;
     if (bounces < 0) return;
@@ -23,7 +23,7 @@ void receive_light(const LightTransport& world, PathTracer& tracer, std::span<co
                           max(direction_pdf(r.normal, direction), 1e-6f), r.normal});
     }
     const std::span<const PathRadiance> found =
-        tracer.trace(starts, {.from_camera = false, .max_bounces = bounces});
+        tracer.trace(starts, {.from_camera = false, .max_bounces = bounces, .sees_sky = sees_sky});
     for (size_t i = 0; i < starts.size(); ++i) {
         Arrival arrival{i, receivers[i].lanes, starts[i].ray.direction, Vec3(0), 0};
         for (int lane = 0; lane < kLanes; ++lane) {
@@ -54,7 +54,7 @@ void receive_light(const LightTransport& world, PathTracer& tracer, std::span<co
             look(false,
                  [&](const Receivers&, const Sobol& sobol) { return sample_sun(*sun, sobol.get_2d(3)); });
     }
-    if (world.sky.is_useful())
+    if (world.sky.is_useful() && sees_sky)
         look(true, [&](const Receivers&, const Sobol& sobol) { return world.sky.sample(sobol.get_2d(3)); });
     if (world.local.empty()) return;
     look(true, [&](const Receivers& r, const Sobol& sobol) {

@@ -27,6 +27,6 @@ struct Arrival {
 /// Takes one sample at each receiver: a path, and a look at each kind of light. A receiver's arrivals come
 /// in a fixed order, and add up to an unbiased estimate.
 void receive_light(const LightTransport& world, PathTracer& tracer, std::span<const Receivers> receivers,
-                   const std::function<void(const Arrival&)>& arrive);
+                   bool sees_sky, const std::function<void(const Arrival&)>& arrive);
 
 }  // namespace tehon

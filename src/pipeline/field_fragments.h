@@ -13,15 +13,25 @@ struct ProxyFragment {
     Ray ray;
     Vec3 position, normal;
     Float scene_depth;  ///< The device depth of what is there already.
+};
 
-    Float depth;  ///< Of the result. `lanes` is cut down to those that hit.
+/// What a march shows, by uRaymarching's rules for cut faces, normals and depth.
+struct MarchedFragment {
+    March march;
+    Vec3 start_normal;
+    Vec3 normal;
+    Float depth;
 };
 
 /// Where a camera ray meets the proxy, for pixels that are traced rather than rasterised.
 ProxyFragment trace_proxy(const Scene& scene, const Part& part, const Ray& ray, Float scene_depth);
 
+void march_proxies(const Camera& camera, const Field& field, const MarchBudget& budget,
+                   std::span<const ProxyFragment> proxies, std::span<MarchedFragment> results);
+
 /// Marches the field, or finds its true surface, and sets each fragment's surface where it is hit.
-void find_field_surfaces(const Stage& stage, int part, std::span<ProxyFragment> proxies,
-                         std::span<Fragment> fragments);
+/// `results` takes the depths, and the marches if there were any.
+void find_field_surfaces(const Stage& stage, int part, std::span<const ProxyFragment> proxies,
+                         std::span<MarchedFragment> results, std::span<Fragment> fragments);
 
 }  // namespace tehon

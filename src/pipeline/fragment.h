@@ -11,15 +11,29 @@ struct Fragment {
     Vec3 view;
     Pixels pixel;
     UInt stream;  ///< For the exact terms.
-    /// Where probes are read at the vertices: those lanes, and what was interpolated.
-    Mask lit_at_vertices = false;
+    /// The lanes whose surface is set, if only to complete a 2x2 block.
+    Mask helpers = false;
+
+    // What the vertex stage passed on, in the lanes where it did.
+    Mask lit_at_vertices = false, fogged_at_vertices = false;
     Vec3 vertex_indirect;
-    Mask march_nearly_failed = false;
+    Vec4 vertex_occlusion;
+    Float fog_factor;
 
     Shaded shaded;
-    Vec3 color;        ///< With emission, and times alpha.
+    Vec3 color;  ///< With emission and fog, and times the blend's source factor.
+    TermLog log;
+
+    // For the marks.
+    Mask march_nearly_failed = false, in_penumbra;
     Int shadow_state;  ///< Differs between neighbours that a shadow's edge runs between.
-    Mask in_penumbra;
+
+    /// Forgets the last point.
+    void start_at(const Pixels& pixels) {
+        pixel = pixels;
+        helpers = lit_at_vertices = fogged_at_vertices = march_nearly_failed = false;
+        log.entries.clear();
+    }
 };
 
 }  // namespace tehon

@@ -1,99 +1,139 @@
 #include "pipeline/fragment_shader.h"
 
-#include "pipeline/indirect_light.h"
+#include "pipeline/probe_diagnosis.h"
 #include "shading/models.h"
 
 namespace tehon {
+namespace {
 
-FragmentShader::FragmentShader(const Stage& stage) : stage_(stage) {
-    if (stage.transport) tracer_.emplace(*stage.transport);
-    for (size_t i = 0; i < stage.scene.lights.size(); ++i) {
-        if (stage.scene.lights[i].mode != LightMode::kBaked) lights_.push_back(int(i));
+/// Of the factors that do not depend on the destination.
+Vec3 factor_of(BlendFactor factor, const Vec3& color, Float alpha) {
+    switch (factor) {
+        case BlendFactor::kOne: return Vec3(1);
+        case BlendFactor::kSrcColor: return color;
+        case BlendFactor::kSrcAlpha: return Vec3(alpha);
+        case BlendFactor::kOneMinusSrcColor: return Vec3(1) - color;
+        case BlendFactor::kOneMinusSrcAlpha: return Vec3(1 - alpha);
+        case BlendFactor::kZero:
+        case BlendFactor::kDstColor: break;
     }
+    return Vec3(0);
 }
 
-void FragmentShader::find_lights(std::span<Fragment> fragments) {
-    const Scene& scene = stage_.scene;
-    const Light* main = scene.main_light();
-    incident_.resize(fragments.size() * lights_.size());
-    queries_.resize(fragments.size());
-    std::array<Mask, kBatch> when_facing, always;
-    for (size_t f = 0; f < fragments.size(); ++f) {
-        Fragment& fragment = fragments[f];
-        fragment.shadow_state = 0;
-        fragment.in_penumbra = when_facing[f] = always[f] = false;
-        for_each_distinct(fragment.surface.material, fragment.surface.valid, [&](int material, Mask lanes) {
-            const ShadowUse use = shadow_use(scene.materials[size_t(material)]);
-            if (use != ShadowUse::kNever) (use == ShadowUse::kAlways ? always : when_facing)[f] |= lanes;
-        });
-    }
-    for (size_t l = 0; l < lights_.size(); ++l) {
-        const Light& light = scene.lights[size_t(lights_[l])];
-        bool wanted = false;
-        for (size_t f = 0; f < fragments.size(); ++f) {
-            const Surface& surface = fragments[f].surface;
-            const Incidence seen = incidence(scene.convention, light, surface.position);
-            incident_[f * lights_.size() + l] = {&light, seen.direction, seen.attenuation, 1, &light == main};
-            ShadowQuery& query = queries_[f];
-            query.lanes = (always[f] | (when_facing[f] & (dot(surface.normal, seen.direction) > 0))) &
-                          (seen.attenuation > 0);
-            if (none(query.lanes) || !stage_.casts_shadows(light)) continue;
-            wanted = true;
-            const Vec3 origin = surface.ray_origin(seen.direction);
-            const Incidence from_origin = incidence(scene.convention, light, origin);
-            query = {query.lanes,
-                     origin,
-                     from_origin.direction,
-                     from_origin.distance,
-                     fragments[f].stream + uint32_t(l),
-                     1};
-        }
-        if (!wanted) continue;
-        stage_.find_shadows(lights_[l], queries_);
-        for (size_t f = 0; f < fragments.size(); ++f) {
-            const ShadowQuery& query = queries_[f];
-            const Float visibility = select(query.lanes, query.visibility, 1);
-            incident_[f * lights_.size() + l].shadow = visibility;
-            fragments[f].shadow_state ^= keep(visibility < 1, Int(int(l % 15) + 1));
-            fragments[f].in_penumbra |= (visibility < 1) & (visibility > 1.001f - light.shadow_strength);
-        }
-    }
+}  // namespace
+
+FragmentShader::FragmentShader(const Stage& stage) : stage_(stage), lights_(stage) {
+    if (stage.transport != nullptr) tracer_.emplace(*stage.transport);
+    indirect_.reserve(kBatch);
 }
 
-void FragmentShader::shade_one(Fragment& fragment, std::span<const IncidentLight> lights, PixelLog* log) {
-    const Surface& surface = fragment.surface;
-    const FragmentIndirectLight indirect(stage_, fragment, tracer_ ? &*tracer_ : nullptr);
-    Shaded& all = fragment.shaded = {};
-    for_each_distinct(surface.material, surface.valid, [&](int index, Mask lanes) {
-        const Material& material = stage_.scene.materials[size_t(index)];
-        const ShadingPoint point{stage_.scene,  stage_.pbr, material, surface, lanes,
-                                 fragment.view, lights,     indirect, log};
-        Shaded shaded =
-            std::visit([&](const auto& model) { return tehon::shade(model, point); }, material.shading);
-        shaded.direct += surface.emission;
-        if (material.alpha_mode == AlphaMode::kBlend) {
-            const Float alpha = saturate(surface.alpha);
-            shaded.direct *= alpha;
-            shaded.indirect *= alpha;
-            shaded.see_through = lerp(Vec3(1), shaded.see_through, alpha);
-        }
-        assign(lanes, all.direct, shaded.direct);
-        assign(lanes, all.indirect, shaded.indirect);
-        assign(lanes, all.see_through, shaded.see_through);
-        assign(lanes, all.toon, shaded.toon);
-    });
+TEHON_INLINE void FragmentShader::finish(const ShadingPoint& point, Shaded shaded, Float alpha,
+                                         Fragment& fragment) const {
+    const Material& material = point.material;
+    shaded.direct += point.surface.emission;
+    if (material.is_hull) {
+        const Outline& outline = *material.outline;
+        shaded.direct = lerp(Vec3(1), shaded.direct, outline.lighting_mix) * outline.color;
+        shaded.indirect *= outline.color * outline.lighting_mix;
+    }
+    const std::optional<DistanceFog>& fog = stage_.scene.distance_fog;
+    if (fog &&
+        (material.is_hull || (material.as<UrpToon>() == nullptr && material.as<Custom>() == nullptr))) {
+        shaded.direct = fog->mix(shaded.direct, point.fog_factor);
+        shaded.indirect *= fog->clearness(point.fog_factor);
+    }
+    if (material.alpha_mode == AlphaMode::kBlend) {
+        alpha = saturate(alpha);
+        const Vec3 color = shaded.direct + shaded.indirect, kept = factor_of(material.source, color, alpha);
+        shaded.see_through = shaded.see_through * kept + factor_of(material.destination, color, alpha) +
+                             (material.source == BlendFactor::kDstColor ? color : Vec3(0));
+        shaded.direct *= kept;
+        shaded.indirect *= kept;
+    }
+    if (point.log != nullptr) [[unlikely]] {
+        if (fog) point.note("fog_factor", point.fog_factor);
+        point.note("toon", shaded.toon);
+        point.note("direct", shaded.direct);
+        point.note("indirect", shaded.indirect);
+        point.note("color", shaded.direct + shaded.indirect);
+    }
+    Shaded& all = fragment.shaded;
+    const Mask lanes = point.lanes;
+    all = {select(lanes, shaded.direct, all.direct), select(lanes, shaded.indirect, all.indirect),
+           select(lanes, shaded.see_through, all.see_through), select(lanes, shaded.toon, all.toon),
+           select(lanes, shaded.band, all.band)};
     fragment.color = all.direct + all.indirect;
 }
 
-void FragmentShader::shade(std::span<Fragment> fragments, std::span<PixelLog* const> logs) {
-    for (size_t first = 0; first < fragments.size(); first += kBatch) {
-        const std::span<Fragment> batch = fragments.subspan(first, min(kBatch, fragments.size() - first));
-        find_lights(batch);
-        for (size_t f = 0; f < batch.size(); ++f) {
-            shade_one(batch[f], std::span(incident_).subspan(f * lights_.size(), lights_.size()),
-                      logs.empty() ? nullptr : logs[first + f]);
+void FragmentShader::shade_batch(std::span<Fragment> fragments) {
+    const Scene& scene = stage_.scene;
+    lights_.find(fragments);
+    indirect_.clear();
+    for (size_t f = 0; f < fragments.size(); ++f) {
+        Fragment& fragment = fragments[f];
+        const Surface& surface = fragment.surface;
+        const FragmentIndirectLight& indirect =
+            indirect_.emplace_back(stage_, fragment, tracer_ ? &*tracer_ : nullptr);
+        if (stage_.logs_terms()) diagnose_probes(stage_, tracer_ ? &*tracer_ : nullptr, fragment);
+        if (scene.distance_fog) {
+            assign(!fragment.fogged_at_vertices, fragment.fog_factor,
+                   scene.distance_fog->factor(
+                       max(scene.camera.view_depth(surface.position) - scene.camera.near, 0)));
+        }
+        for_each_distinct(surface.material, surface.valid, [&](int index, Mask lanes) {
+            const Material& material = scene.materials[size_t(index)];
+            const ShadingPoint point{scene,
+                                     stage_.pbr,
+                                     material,
+                                     surface,
+                                     lanes,
+                                     fragment.view,
+                                     fragment.fog_factor,
+                                     lights_.of(f),
+                                     indirect,
+                                     stage_.logs_terms() ? &fragment.log : nullptr};
+            if (material.is_hull && material.outline->lighting_mix == 0)
+                return finish(point, {}, surface.alpha, fragment);
+            std::visit(
+                [&]<class Model>(const Model& model) {
+                    if constexpr (std::same_as<Model, Custom>) {
+                        customs_.emplace_back(
+                            f, CustomFragment{point, fragment.pixel,
+                                              lanes | (fragment.helpers & (surface.material == index))});
+                    } else {
+                        finish(point, tehon::shade(model, point), surface.alpha, fragment);
+                    }
+                },
+                material.shading);
+        });
+    }
+    if (!customs_.empty()) shade_customs(fragments);
+}
+
+void FragmentShader::shade_customs(std::span<Fragment> fragments) {
+    std::vector<CustomFragment> alike;
+    std::vector<size_t> owners;
+    for (size_t first = 0; first < customs_.size(); ++first) {
+        alike.clear();
+        owners.clear();
+        for (auto& [owner, custom] : std::span(customs_).subspan(first)) {
+            if (owner == kBatch || &custom.point.material != &customs_[first].second.point.material) continue;
+            alike.push_back(custom);
+            owners.push_back(std::exchange(owner, kBatch));
+        }
+        shade_custom(alike);
+        for (size_t i = 0; i < alike.size(); ++i) {
+            Fragment& fragment = fragments[owners[i]];
+            finish(alike[i].point, {.direct = alike[i].color.xyz}, alike[i].color.w, fragment);
+            fragment.surface.valid &= !alike[i].discarded;
         }
     }
+    customs_.clear();
+}
+
+void FragmentShader::shade(std::span<Fragment> fragments) {
+    for (size_t first = 0; first < fragments.size(); first += kBatch)
+        shade_batch(fragments.subspan(first, min(kBatch, fragments.size() - first)));
 }
 
 }  // namespace tehon

@@ -1,31 +1,34 @@
 #pragma once
 
 #include "path/path_tracer.h"
-#include "pipeline/fragment.h"
-#include "pipeline/stage.h"
+#include "pipeline/fragment_lights.h"
+#include "pipeline/indirect_light.h"
+#include "shading/custom.h"
 
 namespace tehon {
 
-/// Finds the light that reaches fragments, and hands it to their shading models. One for each thread.
+/// Hands fragments to their shading models, then adds emission, fog and the blend's factors. One for each
+/// thread.
 class FragmentShader {
 public:
-    /// Fragments shaded together, so that their shadow rays travel in a batch.
-    static constexpr size_t kBatch = 128 / kLanes;
+    static constexpr size_t kBatch = FragmentLights::kBatch;
 
     explicit FragmentShader(const Stage& stage);
 
-    /// `logs` has an entry, which may be null, for each fragment, or is empty.
-    void shade(std::span<Fragment> fragments, std::span<PixelLog* const> logs = {});
+    /// A fragment that discards is no longer valid afterwards.
+    void shade(std::span<Fragment> fragments);
 
 private:
-    void find_lights(std::span<Fragment> fragments);
-    void shade_one(Fragment& fragment, std::span<const IncidentLight> lights, PixelLog* log);
+    void shade_batch(std::span<Fragment> fragments);
+    void shade_customs(std::span<Fragment> fragments);
+    void finish(const ShadingPoint& point, Shaded shaded, Float alpha, Fragment& fragment) const;
 
     const Stage& stage_;
     std::optional<PathTracer> tracer_;
-    std::vector<int> lights_;              ///< Those that shine in real time.
-    std::vector<IncidentLight> incident_;  ///< For each fragment, each of those.
-    std::vector<ShadowQuery> queries_;
+    FragmentLights lights_;
+    std::vector<FragmentIndirectLight> indirect_;
+    /// These wait until the whole batch can go through their kernel at once.
+    std::vector<std::pair<size_t, CustomFragment>> customs_;
 };
 
 }  // namespace tehon

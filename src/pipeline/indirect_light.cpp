@@ -5,81 +5,155 @@
 namespace tehon {
 namespace {
 
-Vec3 probe_light(const Stage& stage, const Vec3& position, const Vec3& normal, const Vec3& view, Mask lanes) {
-    const ProbeSettings& settings = stage.scene.probes;
-    const Sh& ambient = stage.scene.environment.ambient_probe;
-    if (!stage.probes) return evaluate_sh(ambient, normal, settings.bands);
-    const ProbeBlend blend = stage.probes->blend(position, normal, view, lanes);
-    // Beside a volume, the ambient probe always has all its bands.
-    const Vec3 inside = evaluate_sh(blend.sh, normal, settings.bands) * settings.intensity;
-    return all(blend.found) ? inside
-                            : select(blend.found, inside, evaluate_sh(ambient, normal, ShBands::kL2));
+/// Calls `visit(object, lanes)` for the objects that bring baked lighting of their own.
+template <class Visit>
+void for_each_self_lit(const Stage& stage, Int part, Mask lanes, Visit&& visit) {
+    if (!stage.has_self_lit_objects) return;
+    for_each_distinct(part, lanes, [&](int index, Mask same) {
+        const Object& object = stage.scene.object_of(stage.scene.parts[size_t(index)]);
+        if (object.is_self_lit()) visit(object, same);
+    });
 }
 
-/// Without a volume, "mixed" leaves the constant and linear terms to the pixel.
-bool is_split(const Stage& stage) { return stage.scene.probes.evaluate == Evaluate::kMixed && !stage.probes; }
-
-Vec3 linear_part(const Stage& stage, const Vec3& normal) {
-    const Sh& sh = stage.scene.environment.ambient_probe;
-    return evaluate_sh(sh, normal, ShBands::kL1) -
-           (stage.scene.probes.bands == ShBands::kL2 ? sh[6] : Vec3f(0));
+ProbeLight sample_volume(const Stage& stage, const ProbeVolume& volume, const ProbeQuery& query) {
+    const ProbeSettings& settings = stage.scene.probes;
+    const Sh& ambient = stage.scene.environment.ambient_probe;
+    const ProbeCube cube = locate_probes(stage, query);
+    // Beside a volume, the ambient probe always has all its bands.
+    const ProbeLight outside{all(cube.found) ? Vec3(0) : evaluate_sh(ambient, query.normal, ShBands::kL2),
+                             {Vec3(1), 1}};
+    if (none(cube.found)) return outside;
+    const ProbeBlend blend = volume.blend(cube);
+    const Vec3 inside = (evaluate_sh(blend.sh, query.normal, settings.bands) +
+                         volume.sky_light(cube, query.normal, ambient)) *
+                        settings.intensity;
+    return {select(cube.found, inside, outside.irradiance),
+            select(cube.found, blend.occlusion, outside.occlusion)};
 }
 
 }  // namespace
 
-void light_vertices(const Stage& stage, const Triangles& triangles, Vec2 weights, Fragment& fragment) {
-    if (stage.scene.probes.evaluate == Evaluate::kPixel || stage.scene.render.is_exact(Term::kProbes)) return;
-    std::array<Vec3, 3> light;
-    for (size_t c = 0; c < 3; ++c) {
-        const Vec3& position = triangles.positions[c];
-        light[c] = probe_light(stage, position, triangles.normals[c], stage.scene.camera.toward_eye(position),
-                               fragment.surface.valid);
-        if (is_split(stage)) light[c] = light[c] - linear_part(stage, triangles.normals[c]);
+ProbeCube locate_probes(const Stage& stage, const ProbeQuery& query) {
+    const Scene& scene = stage.scene;
+    Vec3 position = query.position;
+    if (scene.probes.noise > 0 && query.pixel != nullptr) {
+        const Vec2 center = centers_of(*query.pixel);
+        position +=
+            sampling_noise(
+                {center.x, scene.render.bottom_origin ? float(scene.render.size.y) - center.y : center.y},
+                scene.probes.noise_frame, query.view, scene.camera.right, scene.camera.up) *
+            scene.probes.noise;
     }
-    fragment.lit_at_vertices = fragment.surface.valid;
-    fragment.vertex_indirect = interpolate(light, weights);
+    Int layers = 0;
+    for_each_distinct(query.part, query.lanes & Mask(!stage.probes->data().regions.empty()),
+                      [&](int part, Mask same) {
+                          assign(same, layers, int(scene.object_of(scene.parts[size_t(part)]).layers));
+                      });
+    return stage.probes->locate(position, query.normal, query.view, layers, query.lanes);
+}
+
+ProbeLight sample_probes(const Stage& stage, const ProbeQuery& query, const ProbeVolume* in_place) {
+    const Scene& scene = stage.scene;
+    ProbeLight light =
+        stage.probes
+            ? sample_volume(stage, in_place != nullptr ? *in_place : *stage.probes, query)
+            : ProbeLight{evaluate_sh(scene.environment.ambient_probe, query.normal, scene.probes.bands),
+                         {Vec3(1), 1}};
+    for_each_self_lit(stage, query.part, query.lanes, [&](const Object& object, Mask lanes) {
+        if (object.probe)
+            assign(lanes, light.irradiance, evaluate_sh(*object.probe, query.normal, scene.probes.bands));
+        assign(lanes, light.occlusion, {object.occlusion.xyz, object.occlusion.w});
+    });
+    return light;
+}
+
+bool splits_bands(const Stage& stage) {
+    return stage.scene.probes.evaluate == Evaluate::kMixed && !stage.probes;
+}
+
+Vec3 linear_bands(const Stage& stage, Int part, Mask lanes, const Vec3& normal) {
+    const auto of = [&](const Sh& sh) {
+        return evaluate_sh(sh, normal, ShBands::kL1) -
+               (stage.scene.probes.bands == ShBands::kL2 ? sh[6] : Vec3f(0));
+    };
+    Vec3 result = of(stage.scene.environment.ambient_probe);
+    for_each_self_lit(stage, part, lanes, [&](const Object& object, Mask same) {
+        if (object.probe) assign(same, result, of(*object.probe));
+    });
+    return result;
+}
+
+Vec4 shadow_mask(const Stage& stage, const Fragment& fragment) {
+    const Surface& s = fragment.surface;
+    Vec4 mask = sample_probes(stage, {s.position, s.normal, fragment.view, s.part, s.valid, &fragment.pixel})
+                    .occlusion;
+    assign(fragment.lit_at_vertices, mask, fragment.vertex_occlusion);
+    for_each_self_lit(stage, s.part, s.valid, [&](const Object& object, Mask lanes) {
+        if (object.shadow_mask) assign(lanes, mask, object.shadow_mask.sample(s.coordinates));
+    });
+    return mask;
 }
 
 Vec3 FragmentIndirectLight::diffuse() const {
     if (diffuse_) return *diffuse_;
     const Surface& surface = fragment_.surface;
-    Vec3 light = any(surface.valid & !fragment_.lit_at_vertices) ? diffuse(surface.normal) : Vec3(0);
-    if (any(fragment_.lit_at_vertices)) {
-        const Vec3& from_vertices = fragment_.vertex_indirect;
-        assign(fragment_.lit_at_vertices, light,
-               is_split(stage_) ? upper(from_vertices + linear_part(stage_, surface.normal), Vec3(0))
-                                : from_vertices);
+    TermLog* log = stage_.logs_terms() ? &fragment_.log : nullptr;
+    Mask from_vertices = fragment_.lit_at_vertices;
+    for_each_self_lit(stage_, surface.part, surface.valid, [&](const Object& object, Mask lanes) {
+        from_vertices &= !(lanes & Mask(bool(object.lightmap)));
+    });
+    Vec3 light = any(surface.valid & !from_vertices) ? at_pixel(surface.normal) : Vec3(0);
+    if (any(from_vertices)) {
+        Vec3 passed = fragment_.vertex_indirect;
+        if (splits_bands(stage_))
+            passed = upper(in_color_space(stage_.scene, passed + linear_bands(stage_, surface.part,
+                                                                              from_vertices, surface.normal)),
+                           Vec3(0));
+        assign(from_vertices, light, passed);
     }
+    if (log != nullptr) log->write("irradiance", light, surface.valid);
     return diffuse_.emplace(light);
 }
 
-Vec3 FragmentIndirectLight::diffuse(const Vec3& normal) const {
-    if (stage_.scene.render.is_exact(Term::kProbes)) return trace_irradiance(normal);
-    return probe_light(stage_, fragment_.surface.position, normal, fragment_.view, fragment_.surface.valid);
+Vec3 FragmentIndirectLight::at_pixel(const Vec3& normal) const {
+    const Surface& s = fragment_.surface;
+    if (stage_.scene.render.is_exact(Term::kProbes)) {
+        const Vec3 facing = normalize_or(normal, s.normal);
+        Vec3 sum(0);
+        gather_light(stage_, *tracer_, fragment_, facing, [&](const Vec3& direction, const Vec3& light) {
+            sum += light * max(dot(facing, direction), 0);
+        });
+        return in_color_space(stage_.scene, sum * kInvPi);
+    }
+    Vec3 light =
+        sample_probes(stage_, {s.position, normal, fragment_.view, s.part, s.valid, &fragment_.pixel})
+            .irradiance;
+    for_each_self_lit(stage_, s.part, s.valid, [&](const Object& object, Mask lanes) {
+        if (object.lightmap) assign(lanes, light, object.lightmap.sample(s.coordinates).xyz);
+    });
+    return in_color_space(stage_.scene, light);
 }
 
 Vec3 FragmentIndirectLight::reflection(const Vec3& direction, Float roughness) const {
-    return stage_.reflections->sample(direction, roughness);
+    return stage_.reflections().sample(direction, roughness);
 }
 
-Vec3 FragmentIndirectLight::trace_irradiance(const Vec3& normal) const {
-    const Surface& surface = fragment_.surface;
-    const int samples = stage_.scene.render.term_samples;
+void gather_light(const Stage& stage, PathTracer& tracer, const Fragment& fragment, const Vec3& normal,
+                  const std::function<void(const Vec3& direction, const Vec3& light)>& arrive) {
+    const Surface& surface = fragment.surface;
+    const int samples = stage.scene.render.term_samples;
     constexpr int kSamplesAtOnce = 64;
-    Vec3 mean_light(0);
     for (int first = 0; first < samples; first += kSamplesAtOnce) {
         std::vector<Receivers> receivers;
         for (int sample = first; sample < min(samples, first + kSamplesAtOnce); ++sample) {
             receivers.push_back({surface.valid, surface.ray_origin(surface.face_normal), normal,
-                                 mix_bits(fragment_.stream + 1U), uint32_t(sample)});
+                                 mix_bits(fragment.stream + 1U), uint32_t(sample)});
         }
-        Vec3 sum(0);
-        receive_light(*stage_.transport, *tracer_, receivers, [&](const Arrival& arrival) {
-            sum += keep(arrival.lanes, arrival.light * max(dot(normal, arrival.direction), 0));
+        receive_light(*stage.transport, tracer, receivers, true, [&](const Arrival& arrival) {
+            arrive(keep(arrival.lanes, arrival.direction),
+                   keep(arrival.lanes, arrival.light / float(samples)));
         });
-        mean_light += sum * (kInvPi / float(samples));
     }
-    return mean_light;
 }
 
 }  // namespace tehon

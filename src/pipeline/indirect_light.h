@@ -1,4 +1,5 @@
-// Where a fragment's indirect light comes from: the ambient probe, a volume, or the path tracer.
+// Where a fragment's indirect light comes from: a lightmap, its own probe, a volume, the ambient probe, or
+// the path tracer.
 #pragma once
 
 #include "path/path_tracer.h"
@@ -7,24 +8,55 @@
 
 namespace tehon {
 
-/// Does what a vertex shader would, if the scene evaluates its probes there.
-void light_vertices(const Stage& stage, const Triangles& triangles, Vec2 weights, Fragment& fragment);
+struct ProbeQuery {
+    Vec3 position, normal, view;
+    Int part;
+    Mask lanes;
+    const Pixels* pixel;  ///< For the sampling noise; null at a vertex.
+};
+
+struct ProbeLight {
+    Vec3 irradiance;  ///< Over pi, and linear.
+    Vec4 occlusion;
+};
+
+/// The stage must have a volume.
+ProbeCube locate_probes(const Stage& stage, const ProbeQuery& query);
+/// `in_place` stands in for the stage's volume, and has the same bricks.
+ProbeLight sample_probes(const Stage& stage, const ProbeQuery& query, const ProbeVolume* in_place = nullptr);
+
+/// Path-traces the light that arrives over the hemisphere of `normal`, or from all round if that is zero.
+/// The lights that `arrive` is given add up to the integral over the directions.
+void gather_light(const Stage& stage, PathTracer& tracer, const Fragment& fragment, const Vec3& normal,
+                  const std::function<void(const Vec3& direction, const Vec3& light)>& arrive);
+
+/// Without a volume, "mixed" leaves the constant and linear terms to the pixel. These are they.
+bool splits_bands(const Stage& stage);
+Vec3 linear_bands(const Stage& stage, Int part, Mask lanes, const Vec3& normal);
+
+/// In a gamma-space project probes stay linear, and their result is encoded.
+inline Vec3 in_color_space(const Scene& scene, const Vec3& linear) {
+    return scene.render.gamma ? srgb_from_linear(linear) : linear;
+}
+
+/// The visibility of each of the four mixed lights, as baked.
+Vec4 shadow_mask(const Stage& stage, const Fragment& fragment);
 
 class FragmentIndirectLight final : public IndirectLight {
 public:
     /// `tracer` is needed only for exact probes.
-    FragmentIndirectLight(const Stage& stage, const Fragment& fragment, PathTracer* tracer)
+    FragmentIndirectLight(const Stage& stage, Fragment& fragment, PathTracer* tracer)
         : stage_(stage), fragment_(fragment), tracer_(tracer) {}
 
     Vec3 diffuse() const override;
-    Vec3 diffuse(const Vec3& normal) const override;
+    Vec3 diffuse(const Vec3& normal) const override { return at_pixel(normal); }
     Vec3 reflection(const Vec3& direction, Float roughness) const override;
 
 private:
-    Vec3 trace_irradiance(const Vec3& normal) const;
+    Vec3 at_pixel(const Vec3& normal) const;
 
     const Stage& stage_;
-    const Fragment& fragment_;
+    Fragment& fragment_;
     PathTracer* tracer_;
     mutable std::optional<Vec3> diffuse_;
 };

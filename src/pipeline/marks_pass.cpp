@@ -6,7 +6,7 @@ namespace tehon {
 namespace {
 
 constexpr int kShadowBits = 0x0f << 24;
-constexpr int kToonBits = 0x30 << 24;
+constexpr int kToonBits = ~0 << 28;
 /// Neighbours are across a crease if a component of their normals differs by more than 0.25.
 constexpr uint32_t kCreaseSteps = 0xff202020U;
 /// And across a silhouette if their depth bends by more than this many pixel widths.
@@ -42,7 +42,8 @@ Float edge_key(const Fragment& fragment) {
         return nearest_int(fma(fragment.surface.smooth_normal[axis], 127, 128)) << (8 * axis);
     };
     const Int toon = keep(fragment.shaded.toon > 0, Int(1)) + keep(fragment.shaded.toon >= 1, Int(1));
-    return bits_as<Float>(byte(0) | byte(1) | byte(2) | fragment.shadow_state << 24 | toon << 28);
+    return bits_as<Float>(byte(0) | byte(1) | byte(2) | fragment.shadow_state << 24 |
+                          (toon + 3 * fragment.shaded.band) << 28);
 }
 
 void mark_edges(const Camera& camera, FrameBuffers& frame) {

@@ -1,7 +1,7 @@
 #include "pipeline/ray_shader.h"
 
-#include "pipeline/fog_pass.h"
-#include "pipeline/indirect_light.h"
+#include "pipeline/field_fragments.h"
+#include "pipeline/vertex_stage.h"
 
 namespace tehon {
 namespace {
@@ -29,10 +29,10 @@ std::vector<Float> RayShader::find_surfaces(std::span<const Ray> rays, std::span
         Fragment& fragment = fragments[i];
         distances[i] = stage_.surfaces.read_hit(rays[i], hit, fragment.surface);
         fragment.view = -rays[i].direction;
-        fragment.lit_at_vertices = false;
+        fragment.start_at(fragment.pixel);
         if (none(hit.found())) continue;
         const Triangles triangles = stage_.surfaces.triangles(hit.part, hit.triangle, hit.found());
-        light_vertices(stage_, triangles, triangles.crossing(rays[i]).first, fragment);
+        run_vertex_stage(stage_, triangles, triangles.crossing(rays[i]).first, hit.found(), fragment);
     }
     for (size_t index = 0; index < scene.parts.size(); ++index) {
         const Part& part = scene.parts[index];
@@ -46,14 +46,18 @@ std::vector<Float> RayShader::find_surfaces(std::span<const Ray> rays, std::span
         if (std::ranges::none_of(proxies, [](const ProxyFragment& proxy) { return any(proxy.lanes); }))
             continue;
         std::vector<Fragment> found(rays.size());
-        find_field_surfaces(stage_, int(index), proxies, found);
+        std::vector<MarchedFragment> marched(rays.size());
+        for (size_t i = 0; i < rays.size(); ++i) found[i].pixel = fragments[i].pixel;
+        find_field_surfaces(stage_, int(index), proxies, marched, found);
         for (size_t i = 0; i < rays.size(); ++i) {
-            const Mask nearer = proxies[i].lanes & (proxies[i].depth >= proxies[i].scene_depth) &
-                                (proxies[i].depth <= depth_at(i, rays[i].near) + 1e-6f);
+            const Float depth = marched[i].depth;
+            const Mask nearer = found[i].surface.valid & (depth >= proxies[i].scene_depth) &
+                                (depth <= depth_at(i, rays[i].near) + 1e-6f);
             merge(nearer, found[i].surface, fragments[i].surface);
             fragments[i].lit_at_vertices &= !nearer;
+            fragments[i].fogged_at_vertices &= !nearer;
             assign(nearer, distances[i],
-                   camera.view_depth_of(proxies[i].depth) / dot(rays[i].direction, Vec3(camera.forward)));
+                   camera.view_depth_of(depth) / dot(rays[i].direction, Vec3(camera.forward)));
         }
     }
     return distances;
@@ -88,7 +92,8 @@ void RayShader::shade_batch(std::span<const PathStart> starts, std::span<const P
             sum.direct += keep(hit, sum.through * shaded.direct);
             sum.indirect += keep(hit, sum.through * shaded.indirect);
             assign(hit, sum.through, sum.through * shaded.see_through);
-            const Mask goes_on = hit & (max_component(sum.through) > 0);
+            const Mask discarded = (distances[i] < kInfinity) & !hit;
+            const Mask goes_on = discarded | (hit & (max_component(sum.through) > 0));
             assign(hit & !goes_on, sum.solid_distance, distances[i]);
             rays[i].near = max(distances[i], rays[i].near) * (1 + 0x1p-14f);
             rays[i] = rays[i].only(goes_on);
@@ -100,11 +105,12 @@ void RayShader::shade_batch(std::span<const PathStart> starts, std::span<const P
             sum.direct +=
                 std::exchange(sum.through, Vec3(0)) * scene.environment.radiance(starts[i].ray.direction);
         if (scene.fog) {
-            FogRay fog{starts[i].ray,
-                       sum.solid_distance,
-                       {pixels[i].x,
-                        scene.render.bottom_origin ? scene.render.size.y - 1 - pixels[i].y : pixels[i].y}};
-            find_fog(stage_, fragments[i].stream, fog);
+            const FogRay ray{starts[i].ray,
+                             sum.solid_distance,
+                             {pixels[i].x, scene.render.bottom_origin ? scene.render.size.y - 1 - pixels[i].y
+                                                                      : pixels[i].y}};
+            FogColor fog = fog_.find(ray, fragments[i].stream);
+            if (!scene.render.is_exact(Term::kFog)) fog = blended(*scene.fog, fog);
             sum = {sum.direct * fog.transmittance + fog.light, sum.indirect * fog.transmittance,
                    sum.through * fog.transmittance};
         }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/field_fragments.h"
+#include "pipeline/fog_finder.h"
 #include "pipeline/fragment_shader.h"
 
 namespace tehon {
@@ -9,7 +10,7 @@ namespace tehon {
 /// One for each thread.
 class RayShader {
 public:
-    explicit RayShader(const Stage& stage) : stage_(stage), shader_(stage) {}
+    explicit RayShader(const Stage& stage) : stage_(stage), shader_(stage), fog_(stage) {}
 
     /// One result for each lane of each packet, valid until the next call.
     std::span<const PathRadiance> shade(std::span<const PathStart> starts, std::span<const Pixels> pixels);
@@ -23,6 +24,7 @@ private:
 
     const Stage& stage_;
     FragmentShader shader_;
+    FogFinder fog_;
     std::vector<PathRadiance> results_;
 };
 

@@ -1,24 +1,28 @@
 #include "pipeline/stage.h"
 
 #include "bake/baker.h"
+#include "pipeline/aovs.h"
+#include "pipeline/shadow_pass.h"
+#include "scene/probe_encoding.h"
 #include "shading/models.h"
 #include "shadows/shadow_rays.h"
 
 namespace tehon {
-
 namespace {
 
-bool bakes(const Scene& scene) {
-    return scene.render.mode == Mode::kShader && scene.probes.bake && !scene.render.is_exact(Term::kProbes);
+bool reads_volume(const Scene& scene) {
+    return scene.render.mode == Mode::kShader && scene.probes.has_volume() &&
+           !scene.render.is_exact(Term::kProbes);
 }
 
 bool follows_paths(const Scene& scene) {
-    return scene.render.mode == Mode::kPath || bakes(scene) || scene.render.is_exact(Term::kProbes) ||
+    return scene.render.mode == Mode::kPath || (reads_volume(scene) && scene.probes.bake) ||
+           scene.render.splits_probe_error() || scene.render.is_exact(Term::kProbes) ||
            scene.render.is_exact(Term::kFog);
 }
 
-bool reads_shadows(const Scene& scene) {
-    return scene.shadows.method != ShadowMethod::kNone &&
+bool reads_shadows(const Scene& scene, ShadowMethod method) {
+    return scene.render.mode == Mode::kShader && scene.shadows.method == method &&
            std::ranges::any_of(scene.lights, &Light::casts_shadows) &&
            (scene.fog || std::ranges::any_of(scene.materials, [](const Material& m) {
                 return shadow_use(m) != ShadowUse::kNever;
@@ -26,19 +30,48 @@ bool reads_shadows(const Scene& scene) {
 }
 
 bool casts_rays(const Scene& scene) {
-    return follows_paths(scene) || !scene.render.exact.empty() ||
-           (scene.shadows.method == ShadowMethod::kRays && reads_shadows(scene));
+    return follows_paths(scene) || !scene.render.exact.empty() || scene.render.wants(Aov::kLeak) ||
+           reads_shadows(scene, ShadowMethod::kRays);
 }
 
 }  // namespace
 
 Stage::Stage(const Scene& of_scene, const ProgressCallback& progress)
-    : scene(of_scene), surfaces(scene, casts_rays(scene)), pbr(scene.materials) {
+    : scene(of_scene),
+      surfaces(scene, casts_rays(scene)),
+      pbr(scene.materials, follows_paths(scene)),
+      has_self_lit_objects(std::ranges::any_of(scene.objects, &Object::is_self_lit)),
+      logs_terms_(scene.render.inspects || std::ranges::any_of(scene.render.aovs, is_logged)) {
     if (casts_rays(scene)) tracer.emplace(scene);
-    if (follows_paths(scene)) transport.emplace(scene, *tracer, surfaces, pbr);
-    if (bakes(scene))
-        probes.emplace(std::make_shared<ProbeData>(bake_probes(*transport, progress)), scene.probes);
-    if (scene.render.mode == Mode::kShader && !pbr.empty()) reflections.emplace(scene.environment);
+    if (follows_paths(scene) && scene.linear_twin) {
+        linear_ = std::make_unique<Stage>(*scene.linear_twin, progress);
+        transport = linear_->transport;
+    } else if (follows_paths(scene)) {
+        transport = &own_transport_.emplace(scene, *tracer, surfaces, pbr);
+    }
+    if (reads_volume(scene)) prepare_probes(progress);
+    if (!reads_shadows(scene, ShadowMethod::kMap) || scene.render.is_exact(Term::kShadows)) return;
+    for (const Light& light : scene.lights) {
+        const bool has_maps = light.casts_shadows && light.mode != LightMode::kBaked;
+        shadow_maps_.push_back(has_maps ? std::make_unique<LightMaps>(scene, light) : nullptr);
+        if (has_maps) draw_shadow_maps(surfaces, light, *shadow_maps_.back());
+    }
+}
+
+void Stage::prepare_probes(const ProgressCallback& progress) {
+    std::shared_ptr<const ProbeData> data =
+        scene.probes.bake ? std::make_shared<ProbeData>(bake_probes(*transport, progress))
+                          : scene.probes.data;
+    if (data->encoding != scene.probes.encoding) {
+        if (scene.render.splits_probe_error()) unquantized_probes.emplace(data, scene.probes);
+        data = std::make_shared<ProbeData>(encoded_as_apv(*data));
+    }
+    probes.emplace(data, scene.probes);
+}
+
+const Reflections& Stage::reflections() const {
+    std::call_once(reflections_made_, [this] { reflections_.emplace(scene.environment); });
+    return *reflections_;
 }
 
 bool Stage::casts_shadows(const Light& light) const {
@@ -52,6 +85,7 @@ void Stage::find_shadows(int index, std::span<ShadowQuery> queries) const {
         return light.cap_height > 0 ? integrate_shadows(*tracer, light, scene.render.term_samples, queries)
                                     : trace_shadows(*tracer, queries);
     }
+    if (const LightMaps* maps = maps_of(index)) return maps->find_visibility(queries, light.shadow_strength);
     trace_shadows(*tracer, queries);
     for (ShadowQuery& query : queries) query.visibility = lerp(1, query.visibility, light.shadow_strength);
 }

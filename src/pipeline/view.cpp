@@ -13,7 +13,9 @@ std::vector<Draw> draws_of(const std::vector<DrawCall>& calls) {
 
 Queue queue_of(const Scene& scene, const Part& part) {
     const Material& material = scene.material_of(part);
-    if (material.alpha_mode == AlphaMode::kBlend || material.transmits()) return Queue::kTransparent;
+    if (is_blended(material)) return Queue::kTransparent;
+    if (material.as<Custom>() != nullptr && material.as<Custom>()->kernel->program().code.discards)
+        return Queue::kDiscarding;
     return part.field                                ? Queue::kField
            : material.alpha_mode == AlphaMode::kMask ? Queue::kCutout
                                                      : Queue::kOpaque;
@@ -32,7 +34,9 @@ std::vector<DrawCall> camera_draws(const Scene& scene) {
                          {mesh, clip_from_world * part.world_from_object, scene.material_of(part).cull,
                           camera.is_mirrored() != part.is_mirrored()}});
     }
-    std::ranges::stable_sort(calls, {}, &DrawCall::queue);
+    std::ranges::stable_sort(calls, {}, [&](const DrawCall& call) {
+        return std::pair(call.queue, scene.material_of(scene.parts[size_t(call.part)]).queue);
+    });
     return calls;
 }
 

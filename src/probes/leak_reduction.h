@@ -4,7 +4,7 @@
 
 namespace tehon {
 
-/// For each corner of a cube. Corner o is offset by bits 0, 1 and 2 of o along x, y and z.
+/// For each corner of a cube, numbered as in corner_offset().
 using CornerWeights = std::array<Float, 8>;
 
 CornerWeights trilinear_weights(const Vec3& t);

@@ -1,22 +1,27 @@
 #include "probes/probe_volume.h"
 
+#include "math/dither.h"
 #include "math/rows.h"
-#include "probes/encoding.h"
+#include "scene/probe_encoding.h"
 
 namespace tehon {
 namespace {
 
 constexpr int kProbeFloats = sizeof(Probe) / sizeof(float);
-constexpr int corner_offset(int o) { return (o & 1) + (o >> 1 & 1) * 4 + (o >> 2) * 16; }
 
 }  // namespace
 
-ProbeVolume::Cube ProbeVolume::locate(const Vec3& from_origin, Mask lanes) const {
-    const Vec3 in_bricks = from_origin / (3 * data_->spacing);
-    lanes &= max_component(abs(in_bricks)) < float(1 << 20);
+ProbeCube ProbeVolume::locate(const Vec3& position, const Vec3& normal, const Vec3& view, Int layers,
+                              Mask lanes) const {
+    const Vec3 in_bricks = (position - (data_->origin + settings_.world_offset) +
+                            normal * settings_.normal_bias + view * settings_.view_bias) /
+                           (3 * data_->spacing);
+    lanes &= max_component(abs(in_bricks)) < float(kMaxBrickCoordinate);
     const Vector3<Int> cell(to_int(floor(in_bricks.x)), to_int(floor(in_bricks.y)),
                             to_int(floor(in_bricks.z)));
-    Cube cube{false, 0, Vec3(0)};
+    Mask found = false;
+    Int low_probe = 0, level = -1;
+    Vec3 t(0);
     // Neighbouring pixels mostly share a cell, so each cell is looked up once.
     while (any(lanes)) {
         const int lane = first_lane(lanes);
@@ -28,22 +33,32 @@ ProbeVolume::Cube ProbeVolume::locate(const Vec3& from_origin, Mask lanes) const
         const Brick& brick = data_->bricks[size_t(index)];
         const Vec3 g = (in_bricks - Vec3f(brick.position)) * (3 / float(brick.scale()));
         const Vec3 low = each(g, [](Float x) { return clamp(floor(x), 0, 2); });
-        cube.found |= same;
-        assign(same, cube.low_probe, index * kBrickProbes + to_int(dot(low, Vec3(1, 4, 16))));
-        assign(same, cube.t, g - low);
+        found |= same;
+        assign(same, low_probe, index * kBrickProbes + to_int(dot(low, Vec3(1, 4, 16))));
+        assign(same, level, brick.level);
+        assign(same, t, g - low);
     }
-    return cube;
+    if (none(found)) return {false, 0, -1, 0xff, {}};
+    const Int usable = usable_corners(low_probe, layers);
+    return {found, low_probe, level, usable, leak_reduced_weights(settings_.leak_reduction, t, usable)};
 }
 
-ProbeBlend ProbeVolume::blend(const Vec3& position, const Vec3& normal, const Vec3& view, Mask lanes) const {
-    const Cube cube =
-        locate(position - data_->origin + normal * settings_.normal_bias + view * settings_.view_bias, lanes);
-    if (none(cube.found)) return {false, {}, {Vec3(1), 1}};
-    Int masks;
-    for (int lane = 0; lane < kLanes; ++lane)
-        masks.set(lane, int(data_->probes[size_t(cube.low_probe[lane])].cube_masks & 0xff));
-    const CornerWeights weights = leak_reduced_weights(settings_.leak_reduction, cube.t, masks);
+Int ProbeVolume::usable_corners(Int low_probe, Int layers) const {
+    const Int bytes = bits_as<Int>(load_rows(rows_at(data_->probes.data(), low_probe), 24).w);
+    if (data_->regions.empty()) return bytes & 0xff;
+    Int own = 0, every = 0;
+    Mask overlaps = false;
+    for (size_t i = 0; i < data_->regions.size(); ++i) {
+        const Int byte = (bytes >> int(8 * i)) & 0xff;
+        const Mask is_in = (layers & int(data_->regions[i])) != 0;
+        own = own | keep(is_in, byte);
+        every = every | byte;
+        overlaps |= is_in;
+    }
+    return select(overlaps, own, every);
+}
 
+ProbeBlend ProbeVolume::blend(const ProbeCube& cube) const {
     // Each lane blends its eight probes with a register across the coefficients; one transpose ends it.
     alignas(Float) std::array<std::array<float, kProbeFloats>, kLanes> blended;
     RowPointers rows;
@@ -51,19 +66,70 @@ ProbeBlend ProbeVolume::blend(const Vec3& position, const Vec3& normal, const Ve
         const Probe* low = &data_->probes[size_t(cube.low_probe[lane])];
         std::array<Float, kProbeFloats / kLanes> sums{};
         for (int o = 0; o < 8; ++o) {
-            const Float weight = weights[o][lane];
-            for (size_t i = 0; i < sums.size(); ++i)
-                sums[i] = fma(Float::load(as_row(low[corner_offset(o)]) + i * kLanes), weight, sums[i]);
+            const Float weight = cube.weights[o][lane];
+            for (size_t i = 0; i < sums.size(); ++i) {
+                // The masks' bits could be a denormal, which is slow to multiply.
+                const Float values = keep(Int::iota() + int(i) * kLanes != 3 * kShTerms,
+                                          Float::load(as_row(low[corner_offset(o)]) + i * kLanes));
+                sums[i] = fma(values, weight, sums[i]);
+            }
         }
         std::memcpy(blended[lane].data(), sums.data(), sizeof(sums));
         rows[lane] = blended[lane].data();
     }
     std::array<Vec4, kProbeFloats / 4> lanes_of;
     for (size_t i = 0; i < lanes_of.size(); ++i) lanes_of[i] = load_rows(rows, 4 * int(i));
-    ProbeBlend result{cube.found, {}, select(cube.found, lanes_of.back(), Vec4{Vec3(1), 1})};
+    ProbeBlend result{{}, lanes_of.back()};
     std::memcpy(static_cast<void*>(&result.sh), lanes_of.data(), sizeof(result.sh));
     if (data_->encoding == ProbeEncoding::kApv) result.sh = decode_apv(result.sh);
     return result;
+}
+
+Vec3 ProbeVolume::sky_light(const ProbeCube& cube, const Vec3& normal, const Sh& ambient) const {
+    if (data_->sky.empty()) return Vec3(0);
+    Vec4 sky{};
+    for (int o = 0; o < 8; ++o)
+        sky =
+            sky + load_rows(rows_at(data_->sky.data(), cube.low_probe + corner_offset(o))) * cube.weights[o];
+    Vec3 toward = normal;
+    for (int lane = 0; lane < kLanes && !data_->sky_directions.empty(); ++lane) {
+        const uint8_t entry = data_->sky_directions[size_t(cube.low_probe[lane])];
+        if (entry < sky_directions().size()) set_lane(toward, lane, sky_directions()[entry]);
+    }
+    return evaluate_sh(ambient, toward, ShBands::kL2) *
+           (settings_.sky_intensity * (kSkyBand0 * sky.w + kSkyBand1 * dot(sky.xyz, normal)));
+}
+
+Vec3 ProbeVolume::corner_position(const ProbeCube& cube, int corner) const {
+    Vec3 position(0);
+    for_each_lane(cube.found, [&](int lane) {
+        set_lane(position, lane,
+                 data_->position_of_probe(size_t(cube.low_probe[lane]) + size_t(corner_offset(corner))) +
+                     settings_.world_offset);
+    });
+    return position;
+}
+
+Vec3 sampling_noise(Vec2 pixel_center, int frame, const Vec3& view, const Vec3f& camera_right,
+                    const Vec3f& camera_up) {
+    const Float u =
+        interleaved_gradient_noise(pixel_center + Vec2{2.083f * float(frame), 4.867f * float(frame)});
+    return (view + Vec3(camera_up) * (frac(100 * u) - 0.5f) + Vec3(camera_right) * (frac(1000 * u) - 0.5f)) *
+           u;
+}
+
+const std::array<Vec3f, 255>& sky_directions() {
+    static const auto kSpiral = [] {
+        std::array<Vec3f, 255> spiral{};
+        double angle = 0;
+        for (size_t i = 0; i < spiral.size(); ++i) {
+            const double height = double(i) / 127 - 1, radius = sqrt(1 - height * height);
+            angle = radius == 0 ? 0 : angle + 3.6 / (radius * sqrt(255.0));
+            spiral[i] = Vec3f(Vec3d(radius * std::cos(angle), radius * std::sin(angle), height));
+        }
+        return spiral;
+    }();
+    return kSpiral;
 }
 
 }  // namespace tehon

@@ -6,9 +6,17 @@
 
 namespace tehon {
 
-/// The probes round a point, blended and decoded.
-struct ProbeBlend {
+/// The eight probes round a point, and their weights.
+struct ProbeCube {
     Mask found;  ///< False outside every brick.
+    Int low_probe;
+    Int level;
+    Int usable;  ///< A bit for each corner.
+    CornerWeights weights;
+};
+
+/// A cube's probes, blended and decoded.
+struct ProbeBlend {
     ShOf<Float> sh;
     Vec4 occlusion;
 };
@@ -18,20 +26,30 @@ public:
     ProbeVolume(std::shared_ptr<const ProbeData> data, const ProbeSettings& settings)
         : data_(std::move(data)), settings_(settings), index_(data_->bricks) {}
 
-    /// `view` points toward the camera.
-    ProbeBlend blend(const Vec3& position, const Vec3& normal, const Vec3& view, Mask lanes) const;
+    const ProbeData& data() const { return *data_; }
+
+    /// `view` points toward the camera. `layers` are the object's rendering layers.
+    ProbeCube locate(const Vec3& position, const Vec3& normal, const Vec3& view, Int layers,
+                     Mask lanes) const;
+    ProbeBlend blend(const ProbeCube& cube) const;
+    /// What sky occlusion lets through of the ambient probe.
+    Vec3 sky_light(const ProbeCube& cube, const Vec3& normal, const Sh& ambient) const;
+
+    Vec3 corner_position(const ProbeCube& cube, int corner) const;
 
 private:
-    struct Cube {
-        Mask found;
-        Int low_probe;
-        Vec3 t;
-    };
-    Cube locate(const Vec3& from_origin, Mask lanes) const;
+    Int usable_corners(Int low_probe, Int layers) const;
 
     std::shared_ptr<const ProbeData> data_;
     ProbeSettings settings_;
     BrickIndex index_;
 };
+
+/// How far the sampling noise moves a point, for each unit of its amount.
+Vec3 sampling_noise(Vec2 pixel_center, int frame, const Vec3& view, const Vec3f& camera_right,
+                    const Vec3f& camera_up);
+
+/// The 255 directions that a sky direction's byte stands for: a spiral over the sphere.
+const std::array<Vec3f, 255>& sky_directions();
 
 }  // namespace tehon

@@ -46,7 +46,7 @@ void SampleBuffer::collect(const Rasterizer& rasterizer, const Tile& tile, std::
         for (int sample = 0; sample < samples(); ++sample) {
             cover(rasterizer.triangle(triangle), tile, rasterizer.viewport(), offset(rasterizer, sample),
                   [&](int packet, Mask covered, Float depth) {
-                      covered &= depth >= (test_depth ? this->depth(packet, sample) : 0);
+                      if (test_depth) covered &= depth >= this->depth(packet, sample);
                       if (none(covered)) return;
                       Layer* layer = last[packet] < 0 ? nullptr : &layers[size_t(last[packet])];
                       if (layer == nullptr || any(covered & layer->lanes() & (layer->triangle != triangle))) {

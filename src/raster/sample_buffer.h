@@ -17,7 +17,7 @@ struct Layer {
     int packet;
     Int triangle;  ///< Valid in every lane.
     Int coverage;  ///< Bit s stands for sample s.
-    std::array<Float, kMaxMsaa> depth;
+    std::array<Float, kMaxMsaa> depth{};
 
     Mask lanes() const { return coverage != 0; }
     Mask covers(int sample) const { return (coverage & (1 << sample)) != 0; }
@@ -31,6 +31,8 @@ public:
 
     int samples() const { return int(offsets_.size()); }
     Float depth(int packet, int sample) const { return depth_[index(packet, sample)]; }
+    /// Of the first sample of each packet.
+    const Float* depths() const { return depth_.data(); }
     Int owner(int packet, int sample) const { return owner_[index(packet, sample)]; }
 
     void clear();

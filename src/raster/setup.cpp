@@ -31,22 +31,21 @@ public:
           viewport_(viewport),
           guard_{2 * kGuardBand / float(viewport.size.x), 2 * kGuardBand / float(viewport.size.y)} {
         for (int r = 0; r < 4; ++r) {
-            const auto& row = draw.clip_from_object[r];
+            const auto& row = (draw.caster ? draw.caster->clip_from_world : draw.clip_from_object)[r];
             rows_[r] = {{float(row[0]), float(row[1]), float(row[2])}, float(row[3])};
         }
+        if (!draw.caster) return;
+        world_from_object_ = Affine(draw.caster->world_from_object);
+        normal_from_object_ = Affine(normal_matrix(draw.caster->world_from_object));
     }
 
     void add_packet(size_t first, int count) {
         std::array<Vec4, 3> clip;
         std::array<Projected, 3> screen;
         Mask needs_clipping = false, before_near = true, past_far = true;
+        const std::array<Vec3, 3> positions = read_positions(first, count);
         for (int c = 0; c < 3; ++c) {
-            RowPointers rows;
-            for (int lane = 0; lane < kLanes; ++lane) {
-                rows[lane] = as_row(
-                    draw_.mesh->vertices[draw_.mesh->triangles[first + size_t(min(lane, count - 1))][c]]);
-            }
-            const Vec3 p = load_rows(rows).xyz;
+            const Vec3& p = positions[c];
             const auto row = [&](int r) { return dot(Vec3(rows_[r].xyz), p) + rows_[r].w; };
             clip[c] = {{row(0), row(1), draw_.clips_near ? row(2) : min(row(2), row(3))}, row(3)};
             screen[c] = project(clip[c], viewport_.size);
@@ -70,6 +69,35 @@ public:
     SetUpTriangles result;
 
 private:
+    TEHON_INLINE std::array<Vec3, 3> read_positions(size_t first, int count) const {
+        std::array<RowPointers, 3> rows;
+        std::array<Vec3, 3> p;
+        for (int c = 0; c < 3; ++c) {
+            for (int lane = 0; lane < kLanes; ++lane)
+                rows[c][lane] = as_row(
+                    draw_.mesh->vertices[draw_.mesh->triangles[first + size_t(min(lane, count - 1))][c]]);
+            p[c] = load_rows(rows[c]).xyz;
+        }
+        if (!draw_.caster) return p;
+        const Vec3 flat = cross(p[1] - p[0], p[2] - p[0]);
+        for (int c = 0; c < 3; ++c) {
+            const Vec3 own = load_rows(rows[c], 4).xyz;
+            p[c] = draw_.caster->bias.apply(
+                world_from_object_.point(p[c]),
+                normalize_or(normal_from_object_.vector(select(own == Vec3(0), flat, own)), Vec3(0)));
+        }
+        return p;
+    }
+
+    /// URP's rasteriser state: one step of a 16-bit depth, and 2.5 times the steeper slope per pixel.
+    static float depth_bias(const ScreenTriangle& t) {
+        const Vec2i a = t.corners[1] - t.corners[0], b = t.corners[2] - t.corners[0];
+        const float rise_a = t.depth.y - t.depth.x, rise_b = t.depth.z - t.depth.x;
+        const float steeper = max(abs(rise_a * float(b.y) - rise_b * float(a.y)),
+                                  abs(rise_b * float(a.x) - rise_a * float(b.x)));
+        return 0x1p-16f + 2.5f * kSubpixels * steeper / abs(float(t.doubled_area()));
+    }
+
     /// Culls most of what add() would, in lanes. Rounding a product never turns its order round.
     Mask surely_unseen(const std::array<Projected, 3>& screen) const {
         const auto a = screen[1].corner - screen[0].corner, b = screen[2].corner - screen[0].corner;
@@ -100,6 +128,7 @@ private:
         const bool front = (clockwise > 0) == draw_.front_is_clockwise;
         if (clockwise == 0 || draw_.cull == (front ? Cull::kFront : Cull::kBack)) return false;
         t.front = front ? 1 : 0;
+        if (draw_.caster) t.depth = t.depth - Vec3f(depth_bias(t));
         result.triangles.push_back(t);
         return true;
     }
@@ -156,6 +185,7 @@ private:
     }
 
     const Draw& draw_;
+    Affine world_from_object_{}, normal_from_object_{};
     int index_;
     const Viewport& viewport_;
     Vec2f guard_;

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "raster/caster_bias.h"
 #include "scene/material.h"
 #include "scene/mesh.h"
 
@@ -17,6 +18,13 @@ struct Draw {
     Cull cull;
     bool front_is_clockwise;
     bool clips_near = true;  ///< Else vertices before the near plane are flattened onto it.
+
+    /// In a shadow map, vertices are moved in world space, and depths are pushed back by their slope.
+    struct Caster {
+        Matrix clip_from_world, world_from_object;
+        CasterBias bias;
+    };
+    std::optional<Caster> caster;
 };
 
 /// Four rows of four words.

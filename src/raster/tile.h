@@ -54,7 +54,8 @@ private:
 };
 
 /// Writes a tile's packets into a plane that holds the pixels of `region`.
-inline void store_tile(const Float* packets, const Tile& tile, const Rect& region, float* plane) {
+template <bool kPastCache = true>
+void store_tile(const Float* packets, const Tile& tile, const Rect& region, float* plane) {
     const Rect kept = tile.rect().within(region);
     for (int y = kept.y; y < kept.bottom(); ++y) {
         const int row = y - tile.y;
@@ -62,10 +63,15 @@ inline void store_tile(const Float* packets, const Tile& tile, const Rect& regio
                            row % kBlockHeight * kBlockWidth;
         float* to = plane + ptrdiff_t{y - region.y} * region.width + (kept.x - region.x);
         if (kept.width == kTileSide && std::bit_cast<uintptr_t>(to) % 16 == 0) {
-            // Past the cache: a frame is far larger than it, and is not read again soon.
             const hn::FixedTag<float, kBlockWidth> tag;
-            for (int i = 0; i < kTileColumns; ++i)
-                hn::Stream(hn::Load(tag, from + i * kLanes), tag, to + i * kBlockWidth);
+            for (ptrdiff_t i = 0; i < kTileColumns; ++i) {
+                // A frame is far larger than the cache, and is not read again soon.
+                if constexpr (kPastCache) {
+                    hn::Stream(hn::Load(tag, from + i * kLanes), tag, to + i * kBlockWidth);
+                } else {
+                    hn::Store(hn::Load(tag, from + i * kLanes), tag, to + i * kBlockWidth);
+                }
+            }
             continue;
         }
         for (int x = kept.x - tile.x; x < kept.right() - tile.x; ++x)
@@ -76,7 +82,21 @@ inline void store_tile(const Float* packets, const Tile& tile, const Rect& regio
 /// Call after the last store_tile() of a task, before other threads may read what it wrote.
 inline void finish_storing() { hwy::FlushStream(); }
 
-/// The reverse, for one packet. Pixels beyond the region repeat its edge.
+/// The reverse of store_tile(). Pixels beyond the region are 0.
+inline void load_tile(const float* plane, const Rect& region, const Tile& tile, Float* packets) {
+    const Rect kept = tile.rect().within(region);
+    if (kept != tile.rect()) std::fill_n(packets, kTilePackets, 0.f);
+    for (int y = kept.y; y < kept.bottom(); ++y) {
+        const int row = y - tile.y;
+        auto* to = reinterpret_cast<float*>(packets + ptrdiff_t{row} / kBlockHeight * kTileColumns) +
+                   ptrdiff_t{row} % kBlockHeight * kBlockWidth;
+        const float* from = plane + ptrdiff_t{y - region.y} * region.width + (kept.x - region.x);
+        for (int x = kept.x - tile.x; x < kept.right() - tile.x; ++x)
+            to[x / kBlockWidth * kLanes + x % kBlockWidth] = *from++;
+    }
+}
+
+/// One packet of a plane. Pixels beyond the region repeat its edge.
 inline Float load_block(const float* plane, const Rect& region, const Pixels& pixels) {
     return gather(plane, clamp(pixels.y - region.y, 0, region.height - 1) * region.width +
                              clamp(pixels.x - region.x, 0, region.width - 1));

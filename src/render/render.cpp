@@ -18,6 +18,10 @@ void report_root_trouble(const RootTrouble& trouble, std::vector<std::string>& w
            "lost there");
 }
 
+Rendering rendering_of(FrameBuffers frame) {
+    return {.image = std::move(frame.image), .pixel_log = std::move(frame.pixel_log)};
+}
+
 }  // namespace
 
 void prepare_frame_memory(const Scene& scene) {
@@ -32,7 +36,7 @@ void prepare_frame_memory(const Scene& scene) {
 Rendering render(const Scene& scene, const ProgressCallback& progress) {
     const Stage stage(scene, progress);
     const bool is_sampled = scene.render.mode == Mode::kPath || scene.render.is_exact(Term::kCoverage);
-    Rendering result = is_sampled ? sample_frame(stage, progress) : Rendering{draw_frame(stage, progress)};
+    Rendering result = is_sampled ? sample_frame(stage, progress) : rendering_of(draw_frame(stage, progress));
     if (stage.tracer) report_root_trouble(stage.tracer->trouble(), result.warnings);
     return result;
 }

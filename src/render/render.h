@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "image/image.h"
+#include "pipeline/frame_buffers.h"
 #include "scene/scene.h"
 
 namespace tehon {
@@ -12,6 +13,7 @@ struct Rendering {
     std::optional<double> noise;
     size_t non_finite_samples = 0;
     std::vector<std::string> warnings;
+    std::vector<PixelStep> pixel_log;
 };
 
 /// Optional: faults in the memory that render() will draw into.

@@ -65,10 +65,10 @@ Ray Camera::ray(Vec2 pixel, Vec2 lens) const {
     return {pinhole.origin + shift, direction, near * per_depth, far * per_depth};
 }
 
-Matrix Camera::reversed_clip_from_world() const {
+Matrix with_reversed_depth(const Matrix& projection) {
     Matrix reverse;
     reverse[2] = {0, 0, -0.5, 0.5};
-    return reverse * clip_from_view * view_from_world;
+    return reverse * projection;
 }
 
 }  // namespace tehon

@@ -9,6 +9,9 @@ namespace tehon {
 Matrix perspective_projection(double fov_y_degrees, double aspect, double near, double far);
 Matrix orthographic_projection(double height, double aspect, double near, double far);
 
+/// To a clip space in which what is seen has 0 <= z <= w, and z = w is nearest.
+Matrix with_reversed_depth(const Matrix& projection);
+
 class Camera {
 public:
     Camera() = default;
@@ -50,8 +53,7 @@ public:
         return orthographic ? Vec3(-forward) : normalize(Vec3(position) - world);
     }
 
-    /// To clip space with reversed depth, in which what is seen has 0 <= z <= w.
-    Matrix reversed_clip_from_world() const;
+    Matrix reversed_clip_from_world() const { return with_reversed_depth(clip_from_view) * view_from_world; }
 
     Matrix view_from_world;
     Matrix clip_from_view;

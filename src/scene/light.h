@@ -31,6 +31,7 @@ struct Light {
     float cap_height = 0;
     bool casts_shadows = true;
     float shadow_strength = 1;
+    int mask_channel = -1;  ///< A mixed light's place in shadow masks and probe occlusion, if it has one.
 
     /// What a shader multiplies by albedo and N.L.
     Vec3f shader_color() const { return intensity * kInvPi; }
@@ -48,6 +49,28 @@ TEHON_INLINE Float distance_falloff(Convention convention, Float distance_square
 
 TEHON_INLINE Float cone_falloff(Float cos_angle, Float cos_outer, Float cone_scale) {
     return square(saturate((cos_angle - cos_outer) * cone_scale));
+}
+
+/// A stretch of a line outside which the light gives nothing: within its range, and a little beyond its cone.
+inline Span lit_span(const Light& light, const Vec3& origin, const Vec3& direction) {
+    if (light.type == LightType::kDirectional) return {-kInfinity, kInfinity};
+    const Vec3 o = origin - light.position;
+    const Span in_range = light.range < kInfinity ? span_in_ball(1.001f * light.range, o, direction)
+                                                  : Span{-kInfinity, kInfinity};
+    if (light.cos_outer < 0.05f) return in_range;
+    const float cosine_squared = (light.cos_outer - 0.002f) * (light.cos_outer - 0.002f);
+    const Float height = dot(o, Vec3(light.direction)), climb = dot(direction, Vec3(light.direction));
+    const Float a = climb * climb - cosine_squared, b = climb * height - cosine_squared * dot(o, direction),
+                c = height * height - cosine_squared * dot(o, o);
+    const Float q = -(b + copysign(safe_sqrt(b * b - a * c), b));
+    const Float low = min(q / a, c / q), high = max(q / a, c / q);
+    // A line that is steeper than the cone runs through both it and its mirror image, and never leaves
+    // either.
+    const Mask crosses = (b * b > a * c) & (fma(climb, 0.5f * (low + high), height) > 0);
+    const Span in_cone{select(a < 0, select(crosses, low, kInfinity), select(climb > 0, high, -kInfinity)),
+                       select(a < 0, high, select(climb > 0, kInfinity, low))};
+    return in_range.within(
+        {select(q == 0, -kInfinity, in_cone.enter), select(q == 0, kInfinity, in_cone.leave)});
 }
 
 /// A light as seen from a point.

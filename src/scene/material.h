@@ -1,60 +1,10 @@
 #pragma once
 
 #include <string>
-#include <variant>
 
-#include "scene/texture_slot.h"
+#include "scene/shading_models.h"
 
 namespace tehon {
-
-struct Unlit {
-    static constexpr const char* kName = "unlit";
-};
-
-struct Lambert {
-    static constexpr const char* kName = "lambert";
-};
-
-/// glTF's metallic-roughness model, with its ior, specular, transmission and volume extensions.
-struct Pbr {
-    static constexpr const char* kName = "pbr";
-    float metallic = 0;
-    float roughness = 0.5f;
-    float ior = 1.5f;
-    float specular = 1;
-    Vec3f specular_color{1};
-    float transmission = 0;
-    bool thin = false;    ///< Glass that is a sheet rather than the boundary of a solid.
-    Vec3f absorption{0};  ///< Inside a solid, per unit of length.
-    float thickness = 0;  ///< How much solid shader mode takes a ray to cross.
-    float occlusion_strength = 1;
-    // The channels read are glTF's.
-    TextureSlot metallic_texture;   ///< Blue.
-    TextureSlot roughness_texture;  ///< Green.
-    TextureSlot specular_texture;   ///< Alpha.
-    TextureSlot specular_color_texture;
-    TextureSlot transmission_texture;  ///< Red.
-    TextureSlot thickness_texture;     ///< Green.
-    TextureSlot occlusion_texture;     ///< Red. It dims indirect light in shader mode only.
-};
-
-/// The absorption that leaves `color` of white light after `distance`.
-inline Vec3f absorption_of(const Vec3f& color, double distance) {
-    const auto channel = [&](float kept) {
-        return float(-std::log(clamp(double{kept}, 1e-30, 1.0)) / max(distance, 1e-9));
-    };
-    return {channel(color.x), channel(color.y), channel(color.z)};
-}
-
-/// A hand-written URP toon shader. Each switch is a quirk of the original.
-struct UrpToon {
-    static constexpr const char* kName = "urp-toon";
-    bool fog_before_lighting = true;
-    bool fog_from_object_z = true;
-    bool raw_normal = true;
-};
-
-using Shading = std::variant<Unlit, Lambert, Pbr, UrpToon>;
 
 enum class AlphaMode { kOpaque, kMask, kBlend };
 template <>
@@ -63,6 +13,30 @@ inline constexpr auto kNames<AlphaMode> = std::array{"opaque", "mask", "blend"};
 enum class Cull { kOff, kFront, kBack };
 template <>
 inline constexpr auto kNames<Cull> = std::array{"off", "front", "back"};
+
+enum class BlendFactor { kZero, kOne, kDstColor, kSrcColor, kSrcAlpha, kOneMinusSrcColor, kOneMinusSrcAlpha };
+/// As ShaderLab spells them.
+template <>
+inline constexpr auto kNames<BlendFactor> =
+    std::array{"Zero", "One", "DstColor", "SrcColor", "SrcAlpha", "OneMinusSrcColor", "OneMinusSrcAlpha"};
+
+enum class OutlineSpace { kWorld, kObject, kScreen };
+template <>
+inline constexpr auto kNames<OutlineSpace> = std::array{"world", "object", "screen"};
+
+/// An inverted hull.
+struct Outline {
+    float width = 0;  ///< On screen, as a share of the picture's height.
+    OutlineSpace space = OutlineSpace::kWorld;
+    TextureSlot width_texture;  ///< Green.
+    Vec3f color{0};
+    float lighting_mix = 0;  ///< How much the surface's own shading tints it.
+    bool averages_normals = false;
+    /// It thins to nothing from the first distance to the second.
+    std::optional<Vec2f> fade;
+    /// On screen, it also thins where the surface faces the camera, and far away, as in UniVRM.
+    bool thins_as_univrm = false;
+};
 
 struct Material {
     std::string name = "default";
@@ -78,7 +52,14 @@ struct Material {
     AlphaMode alpha_mode = AlphaMode::kOpaque;
     float alpha_cutoff = 0.5f;
     Cull cull = Cull::kBack;
-    bool writes_depth = false;  ///< If it is blended; other surfaces always do.
+
+    // Of a blended surface.
+    BlendFactor source = BlendFactor::kSrcAlpha, destination = BlendFactor::kOneMinusSrcAlpha;
+    bool writes_depth = false;
+    int queue = 0;  ///< A larger one is drawn later.
+
+    std::optional<Outline> outline;
+    bool is_hull = false;  ///< Whether this is the copy that draws the outline.
 
     /// Whether any of its slots holds a texture.
     bool is_textured = false;
@@ -87,11 +68,13 @@ struct Material {
     const Model* as() const {
         return std::get_if<Model>(&shading);
     }
+    const UnityLit* as_unity_lit() const {
+        return as<UrpLit>() != nullptr ? static_cast<const UnityLit*>(as<UrpLit>()) : as<Standard>();
+    }
     const char* type_name() const {
         return std::visit([](const auto& model) { return model.kName; }, shading);
     }
     bool transmits() const { return as<Pbr>() != nullptr && as<Pbr>()->transmission > 0; }
-
     /// Whether seeing its back means being inside something.
     bool is_one_sided() const { return cull != Cull::kOff && !transmits(); }
 
@@ -105,6 +88,10 @@ struct Material {
     }
 };
 
-bool has_textures(const Material& material);
+/// The last step in making a material: notes whether it has textures, and moves those that are animated.
+void finish_material(Material& material, double time);
+
+/// Turns its colours into what a shader gets in a gamma-space project.
+void encode_colors(Material& material);
 
 }  // namespace tehon

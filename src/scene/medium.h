@@ -14,6 +14,14 @@ enum class Phase { kHenyeyGreenstein, kIsotropic, kRayleigh };
 template <>
 inline constexpr auto kNames<Phase> = std::array{"henyey-greenstein", "isotropic", "rayleigh"};
 
+/// The integral of exp(-rate x) from 0 to `length`.
+TEHON_INLINE Float decaying_integral(Float rate, Float length) {
+    return select(rate * length > 1e-20f, -expm1(-rate * length) / rate, length);
+}
+
+/// Makes a user's function of position a density kernel.
+Harness density_harness(Language language);
+
 struct Medium {
     /// Per unit of length, where the density is 1.
     Vec3f scattering{0}, absorption{0};
@@ -24,6 +32,23 @@ struct Medium {
     Vec3f center{0};
     float range = 0;
 
+    /// The density is exp(-height_falloff (height - base_height)), times the user's function if there is one.
+    float height_falloff = 0, base_height = 0;
+    Vec3f up{0, 1, 0};
+    std::optional<Kernel> density_function;
+    float max_density = 1;  ///< Of that function.
+    int max_scatterings = std::numeric_limits<int>::max();
+
+    bool is_uniform() const { return height_falloff == 0 && !density_function; }
+    Float height_density(const Vec3& position) const {
+        return exp(clamp(-height_falloff * (dot(position, Vec3(up)) - base_height), -60, 40));
+    }
+    Float users_density(const Vec3& position, Mask lanes) const;
+    Float density(const Vec3& position, Mask lanes) const {
+        return (height_falloff == 0 ? 1 : height_density(position)) *
+               (density_function ? users_density(position, lanes) : 1);
+    }
+
     Vec3f extinction() const { return scattering + absorption; }
 
     /// The part of a ray, from its origin to `end`, that is in the medium.
@@ -33,10 +58,10 @@ struct Medium {
             .within({0, end});
     }
 
-    Vec3 transmittance(const Vec3& origin, const Vec3& direction, Float end) const {
-        const Span inside = span(origin, direction, end);
-        return exp(Vec3(-extinction()) * max(inside.leave - inside.enter, 0));
-    }
+    /// The integral of the height's density over a span, and its inverse from `enter` on.
+    Float thickness(const Vec3& origin, const Vec3& direction, const Span& span) const;
+    Float distance_at_thickness(const Vec3& origin, const Vec3& direction, Float enter, Float wanted) const;
+    Vec3 transmittance_of(Float thickness) const { return exp(Vec3(-extinction()) * thickness); }
 
     /// `cosine` is 1 for light that goes straight on. Integrates to 1 over the sphere.
     TEHON_INLINE Float phase(Float cosine) const {

@@ -11,6 +11,17 @@ namespace tehon {
 inline constexpr int kBrickProbes = 64;
 inline constexpr size_t kMaxProbes = size_t{1} << 24;
 
+inline constexpr int kMaxBrickLevel = 7, kMaxBrickCoordinate = 1 << 20;
+
+/// Sky occlusion is in the orthonormal basis, whose first two bands have these factors.
+inline constexpr float kSkyBand0 = 0.28209479f, kSkyBand1 = 0.48860251f;
+
+/// From a cube's low probe to its corner o, which is offset by bits 0, 1 and 2 of o along x, y and z.
+constexpr int corner_offset(int o) { return (o & 1) + (o >> 1 & 1) * 4 + (o >> 2) * 16; }
+constexpr bool starts_cube(size_t probe) {
+    return (probe & 3) != 3 && (probe >> 2 & 3) != 3 && (probe >> 4 & 3) != 3;
+}
+
 enum class ProbeEncoding {
     kFloat,
     kApv,  ///< Bands 1 and 2 are ratios to c0, in bytes, and are interpolated as such.
@@ -49,6 +60,21 @@ struct ProbeData {
     ProbeEncoding encoding = ProbeEncoding::kFloat;
     std::vector<Brick> bricks;
     std::vector<Probe> probes;  ///< kBrickProbes for each brick.
+    /// The rendering layers that each byte of the cube masks is for. Empty if there is one for all.
+    std::vector<uint32_t> regions;
+    // Each is empty, or has one entry for each probe.
+    std::vector<Vec4f> sky;  ///< The first band's three terms, then the constant one.
+    std::vector<uint8_t> sky_directions;
+
+    Vec3f position_of_probe(size_t probe) const {
+        return position_of(bricks[probe / kBrickProbes].grid_point(int(probe % kBrickProbes)));
+    }
+    /// In any region.
+    bool is_usable(size_t probe) const {
+        const int corner =
+            ((probe & 3) == 3 ? 1 : 0) + ((probe >> 2 & 3) == 3 ? 2 : 0) + ((probe >> 4 & 3) == 3 ? 4 : 0);
+        return (probes[probe - size_t(corner_offset(corner))].cube_masks & 0x01010101U << corner) != 0;
+    }
 
     Vec3f position_of(const Vector3<int>& grid_point) const {
         return Vec3f(Vec3d(origin) + Vec3d(grid_point) * spacing);

@@ -20,9 +20,12 @@ inline constexpr auto kNames<LeakReduction> = std::array{"none", "performance", 
 struct BakeSettings {
     Box bounds;
     float spacing = 1;
+    int top_level = 0;  ///< Bricks of this level fill the bounds, and finer ones follow the geometry.
     int samples = 1024;
-    ProbeEncoding encoding = ProbeEncoding::kFloat;
     bool virtual_offset = true;
+    int dilation = 0;  ///< How many times probes inside geometry are refilled from their neighbours.
+    bool windowed = false;
+    bool sky_occlusion = false;
 };
 
 struct ProbeSettings {
@@ -31,8 +34,18 @@ struct ProbeSettings {
     LeakReduction leak_reduction = LeakReduction::kQuality;
     float normal_bias = 0.05f;
     float view_bias = 0.1f;
-    float intensity = 1;
+    float noise = 0;
+    int noise_frame = 0;
+    float intensity = 1, sky_intensity = 1;
+    Vec3f world_offset{0};
+    float overlay_radius = 0;
+
+    ProbeEncoding encoding = ProbeEncoding::kFloat;
+    // At most one of these is set.
     std::optional<BakeSettings> bake;
+    std::shared_ptr<const ProbeData> data;
+
+    bool has_volume() const { return bake || data; }
 };
 
 }  // namespace tehon

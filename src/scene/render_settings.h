@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "image/color.h"
+#include "image/precision.h"
 #include "math/geometry.h"
 
 namespace tehon {
@@ -22,10 +23,75 @@ enum class PixelFilter { kBox, kGaussian };
 template <>
 inline constexpr auto kNames<PixelFilter> = std::array{"box", "gaussian"};
 
-enum class Aov { kDepth, kNormal, kAlbedo, kObject, kDirect, kIndirect, kVariance };
+enum class Aov {
+    kDepth,
+    kDeviceDepth,
+    kNormal,
+    kObjectNormal,
+    kUv,
+    kAlbedo,
+    kObject,
+    kDirect,
+    kIndirect,
+    kVariance,
+    kNDotL,
+    kToon,
+    kShadow,
+    kIrradiance,
+    kRim,
+    kGBufferA,
+    kGBufferB,
+    kGBufferC,
+    kGBufferD,
+    kGBufferE,
+    kBrickLevel,
+    kInvalidWeight,
+    kLeak,
+    kTruncationError,
+    kInterpolationError,
+    kQuantizationError,
+    kLoop,
+    kLastDistance,
+    kMarchEnd,
+    kFogBuffer,
+    kFogLight,
+    kFogTransmittance
+};
 template <>
-inline constexpr auto kNames<Aov> =
-    std::array{"depth", "normal", "albedo", "object", "direct", "indirect", "variance"};
+inline constexpr auto kNames<Aov> = std::array{"depth",
+                                               "device_depth",
+                                               "normal",
+                                               "object_normal",
+                                               "uv",
+                                               "albedo",
+                                               "object",
+                                               "direct",
+                                               "indirect",
+                                               "variance",
+                                               "n_dot_l",
+                                               "toon",
+                                               "shadow",
+                                               "irradiance",
+                                               "rim",
+                                               "gbuffer_a",
+                                               "gbuffer_b",
+                                               "gbuffer_c",
+                                               "gbuffer_d",
+                                               "gbuffer_e",
+                                               "brick_level",
+                                               "invalid_weight",
+                                               "leak",
+                                               "truncation_error",
+                                               "interpolation_error",
+                                               "quantization_error",
+                                               "loop",
+                                               "last_distance",
+                                               "march_end",
+                                               "fog_buffer",
+                                               "fog_light",
+                                               "fog_transmittance"};
+/// This one and those after it come from the rasterising pipeline alone.
+inline constexpr Aov kFirstShaderAov = Aov::kNDotL;
 
 inline constexpr int kMaxSamples = 1 << 24;
 inline constexpr int kUnlimitedBounces = std::numeric_limits<int>::max() / 2;
@@ -41,6 +107,10 @@ struct RenderSettings {
     int term_samples = 64;
     int max_bounces = kUnlimitedBounces;
     int msaa = 1;
+    Precision target = Precision::kFloat;
+    bool gamma = false;  ///< Whether shaders work on sRGB-encoded values, as in a gamma-space project.
+    bool reversed_z = true;
+    bool inspects = false;       ///< Whether the calculation of the crop's first pixel is written down.
     bool bottom_origin = false;  ///< Whether pixel rows count from the bottom, as in OpenGL.
     PixelFilter filter = PixelFilter::kBox;
     float filter_sigma = 0.5f;
@@ -53,6 +123,10 @@ struct RenderSettings {
     bool marks = true;
 
     bool is_exact(Term term) const { return exact.contains(term); }
+    bool splits_probe_error() const {
+        return wants(Aov::kTruncationError) || wants(Aov::kInterpolationError) ||
+               wants(Aov::kQuantizationError);
+    }
     bool wants(Aov aov) const { return std::ranges::count(aovs, aov) > 0; }
 };
 

@@ -4,7 +4,7 @@ namespace tehon {
 
 size_t Scene::triangle_count() const {
     size_t count = 0;
-    for (const Part& part : parts) count += part.field ? 0 : part.mesh->triangles.size();
+    for (const Part& part : parts) count += traces_triangles_of(part) ? part.mesh->triangles.size() : 0;
     return count;
 }
 

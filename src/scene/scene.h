@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/camera.h"
+#include "scene/distance_fog.h"
 #include "scene/environment.h"
 #include "scene/fog_settings.h"
 #include "scene/light.h"
@@ -19,6 +20,15 @@ struct Object {
     std::string name;
     bool shadows_only = false;
     bool casts_shadows = true;
+
+    uint32_t layers = 1;  ///< Rendering layers, which choose among a probe volume's regions.
+
+    // Baked lighting of its own, in place of the volume's.
+    std::optional<Sh> probe;
+    Vec4f occlusion{Vec3f(1), 1};
+    TextureSlot lightmap, shadow_mask;
+
+    bool is_self_lit() const { return probe || lightmap; }
 };
 
 /// One draw call: a mesh in a place, or the proxy of a field. Parts are in draw order.
@@ -45,12 +55,24 @@ struct Scene {
     ShadowSettings shadows;
     ProbeSettings probes;
     std::optional<Fog> fog;
+    std::optional<DistanceFog> distance_fog;
+    /// In a gamma-space project: the same scene with linear colours, for light to travel through.
+    std::shared_ptr<const Scene> linear_twin;
 
     const Material& material_of(const Part& part) const { return materials[size_t(part.material)]; }
     const Object& object_of(const Part& part) const { return objects[size_t(part.object)]; }
     const Medium* medium() const { return fog && fog->medium ? &*fog->medium : nullptr; }
 
-    /// Counted for each instance. Proxies do not count.
+    /// As the engine's depth buffer holds it.
+    Float device_depth(Float view_depth) const {
+        return render.reversed_z ? camera.device_depth(view_depth) : 1 - camera.device_depth(view_depth);
+    }
+    /// Rays pass by proxies, and by outlines unless they stand in for the rasteriser.
+    bool traces_triangles_of(const Part& part) const {
+        return !part.field && (!material_of(part).is_hull || render.is_exact(Term::kCoverage));
+    }
+
+    /// Of the traced triangles, counted for each instance.
     size_t triangle_count() const;
     bool has_fields() const;
     /// Of meshes and proxies.

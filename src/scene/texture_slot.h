@@ -13,6 +13,8 @@ struct TextureCoordinates {
     bool has_gradients = false;  ///< Rays have none, and read the finest level.
 };
 
+struct UvAnimation;
+
 /// A texture as a material uses it.
 struct TextureSlot {
     std::shared_ptr<const Texture> texture;
@@ -20,21 +22,25 @@ struct TextureSlot {
     int uv_set = 0;
     /// The coordinates read are u * per_u + v * per_v + offset.
     Vec2f per_u{1, 0}, per_v{0, 1}, offset{0, 0};
+    std::shared_ptr<const UvAnimation> animation;  ///< Comes before that transform.
 
     bool operator==(const TextureSlot&) const = default;
     explicit operator bool() const { return texture != nullptr; }
 
     /// `absent` in every channel if the slot is empty.
-    Vec4 sample(const TextureCoordinates& at, float absent = 1) const {
-        if (!texture) return {Vec3(absent), absent};
-        const auto turned = [&](Vec2 v) {
-            return Vec2{v.x * per_u.x + v.y * per_v.x, v.x * per_u.y + v.y * per_v.y};
-        };
-        const Vec2 uv = turned(at.uv[size_t(uv_set)]) + Vec2{offset.x, offset.y};
-        if (!at.has_gradients) return texture->sample(sampler, uv);
-        const Gradient& gradient = at.gradient[size_t(uv_set)];
-        return texture->sample(sampler, uv, Gradient{turned(gradient.dx), turned(gradient.dy)});
+    TEHON_INLINE Vec4 sample(const TextureCoordinates& at, float absent = 1) const {
+        return texture ? read(at) : Vec4{Vec3(absent), absent};
     }
+
+private:
+    Vec4 read(const TextureCoordinates& at) const;
+};
+
+/// MToon's, at one moment. It is stated in glTF's coordinates, whose v runs down.
+struct UvAnimation {
+    Vec2f scroll;
+    float rotation;
+    TextureSlot mask;  ///< Blue.
 };
 
 }  // namespace tehon

@@ -11,9 +11,9 @@ Harness distance_harness(Language language, Variant variant) {
         // map() may return a vector, whose first component is the distance.
         harness.main = "void main() { tehon_io[4] = float(map(tehon_load3(1))); }";
     } else {
-        harness.prelude =
-            fmt::format("{}{}{}", variant == Variant::k2016 ? "#define TEHON_URAYMARCHING_2016\n" : "",
-                        embedded("jit/unity.hlsl"), embedded("sdf/shapes.hlsl"));
+        harness.prelude = fmt::format(
+            "{}{}{}{}", variant == Variant::k2016 ? "#define TEHON_URAYMARCHING_2016\n" : "",
+            embedded("jit/unity.hlsl"), embedded("sdf/raymarch_structs.hlsl"), embedded("sdf/shapes.hlsl"));
         harness.main = "void main() { tehon_io[4] = DistanceFunction(tehon_load3(1)); }";
     }
     return harness;
@@ -41,6 +41,7 @@ Properties Field::placement_properties() const {
     return {{"unity_ObjectToWorld", matrix_property(placement.world_from_object)},
             {"unity_WorldToObject", matrix_property(inverse(placement.world_from_object))},
             {"tehon_scale", Numbers{scale.x, scale.y, scale.z}},
+            {"_Scale", Numbers{scale.x, scale.y, scale.z, 0}},
             {"tehon_bound", Numbers{min(double(placement.bound), 2.0), ball_radius_}},
             {"tehon_ball_scale", Numbers{ball_scale_.x, ball_scale_.y, ball_scale_.z}}};
 }
@@ -51,6 +52,12 @@ Span Field::span_in_bound(const Vec3& origin, const Vec3& direction) const {
     const Vec3 along = object_from_world_.vector(direction);
     if (placement.bound == Bound::kCube) return span_in_box({Vec3f(-0.5f), Vec3f(0.5f)}, from, along);
     return span_in_ball(ball_radius_, from * ball_scale_, along * ball_scale_);
+}
+
+Span Field::span_in_proxy(const Vec3& origin, const Vec3& direction) const {
+    const Vec3 from = object_from_world_.point(origin), along = object_from_world_.vector(direction);
+    return placement.bound == Bound::kSphere ? span_in_ball(0.5f, from, along)
+                                             : span_in_box({Vec3f(-0.5f), Vec3f(0.5f)}, from, along);
 }
 
 Vec3 Field::bound_normal(const Vec3& world) const {

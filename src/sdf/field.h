@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "jit/kernel.h"
 #include "math/geometry.h"
+#include "sdf/post_effect.h"
 
 namespace tehon {
 
@@ -42,6 +43,10 @@ struct MarchSettings {
     bool camera_inside = false;
     bool writes_marched_depth = true;
     bool stops_at_depth = false;
+    bool resumes_from_depth = false;  ///< URP's colour pass starts where its depth prepass ended.
+    bool ignores_far_plane = false;
+    bool probes_at_vertices = false;
+    bool proxy_casts_shadow = false;
 };
 
 /// How the true surface is searched for.
@@ -94,6 +99,8 @@ public:
 
     /// Where a line lies inside the bound; everywhere if there is none.
     Span span_in_bound(const Vec3& origin, const Vec3& direction) const;
+    /// The same for the cube or ball that is rasterised to start the march.
+    Span span_in_proxy(const Vec3& origin, const Vec3& direction) const;
     /// The outward normal at a point of the bound.
     Vec3 bound_normal(const Vec3& world) const;
     /// The bound's box, or the proxy's if there is no bound.
@@ -105,6 +112,7 @@ public:
     MarchSettings march;
     RootSettings root;
     Kernel distance;
+    std::optional<Kernel> effect;
 
 private:
     Affine object_from_world_;

@@ -47,11 +47,12 @@ TEHON_INLINE void test_then_step(const Field& field, float min_distance, int ste
 }
 
 template <auto kAdvance>
-void march_batch(const Field& field, const MarchBudget& budget, std::span<March> marches) {
+void march_batch(const Field& field, const MarchBudget& budget, std::span<March* const> marches) {
     std::array<Walker, kBatch> walkers;
     std::array<DistanceRecord, kBatch> records;
     size_t going = 0;
-    for (March& m : marches) {
+    for (March* each_march : marches) {
+        March& m = *each_march;
         m.position = m.start;
         m.last_step = 0;
         m.loop = keep(m.active, Int(budget.loop));
@@ -71,9 +72,9 @@ void march_batch(const Field& field, const MarchBudget& budget, std::span<March>
             going += any(walker.going) ? 1 : 0;
         }
     }
-    for (March& m : marches) {
-        m.hit = (m.ending == int(MarchEnding::kHit)) |
-                (Mask(field.march.exhausted_is_hit) & (m.ending == int(MarchEnding::kRanOut)));
+    for (March* m : marches) {
+        m->hit = (m->ending == int(MarchEnding::kHit)) |
+                 (Mask(field.march.exhausted_is_hit) & (m->ending == int(MarchEnding::kRanOut)));
     }
 }
 
@@ -88,8 +89,15 @@ std::span<const Vec3f> taps_of(Stencil stencil) {
 }  // namespace
 
 void march(const Field& field, const MarchBudget& budget, std::span<March> marches) {
+    std::vector<March*> pointers;
+    pointers.reserve(marches.size());
+    for (March& m : marches) pointers.push_back(&m);
+    march(field, budget, pointers);
+}
+
+void march(const Field& field, const MarchBudget& budget, std::span<March* const> marches) {
     for (size_t first = 0; first < marches.size(); first += kBatch) {
-        const std::span<March> batch = marches.subspan(first, min(kBatch, marches.size() - first));
+        const std::span<March* const> batch = marches.subspan(first, min(kBatch, marches.size() - first));
         if (field.march.style == MarchStyle::kShadertoy) {
             march_batch<test_then_step>(field, budget, batch);
         } else {
@@ -120,6 +128,13 @@ void marched_normals(const Field& field, std::span<NormalQuery> queries) {
 }
 
 void march_shadows(const Field& field, std::span<const Ray> rays, std::span<Mask> blocked) {
+    if (field.march.proxy_casts_shadow) {
+        for (size_t i = 0; i < rays.size(); ++i)
+            blocked[i] |= field.span_in_proxy(rays[i].origin, rays[i].direction)
+                              .within({rays[i].near, rays[i].far})
+                              .filled();
+        return;
+    }
     std::array<March, kBatch> marches;
     for (size_t first = 0; first < rays.size(); first += kBatch) {
         const size_t count = min(kBatch, rays.size() - first);

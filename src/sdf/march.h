@@ -22,6 +22,7 @@ struct March {
     Mask hit;
 };
 
+void march(const Field& field, const MarchBudget& budget, std::span<March* const> marches);
 void march(const Field& field, const MarchBudget& budget, std::span<March> marches);
 
 /// The points at which a normal is wanted, and then the normals.

@@ -160,10 +160,13 @@ float sample_steepest_slope(const Field& field, const Box& box) {
     return *(smooth_end - 1 - (smooth_end - slopes.begin()) / 1000);
 }
 
+Box slope_region(const Field& field, const Vec3f& focus) {
+    return field.is_bounded() ? field.world_box()
+                              : Box{focus - Vec3f(kUnboundedSize / 2), focus + Vec3f(kUnboundedSize / 2)};
+}
+
 RootSettings complete_root_settings(const Field& field, RootSettings wanted, const Vec3f& focus) {
-    const Box box = field.is_bounded()
-                        ? field.world_box()
-                        : Box{focus - Vec3f(kUnboundedSize / 2), focus + Vec3f(kUnboundedSize / 2)};
+    const Box box = slope_region(field, focus);
     const float size = field.is_bounded() ? length(box.size()) : kUnboundedSize;
     if (wanted.region.empty())
         wanted.region = {focus - Vec3f(field.march.max_distance), focus + Vec3f(field.march.max_distance)};

@@ -32,7 +32,10 @@ Float root_clearance(const Field& field, const Vec3& position);
 /// The steepest slope at all but a thousandth of many points in `box`. That thousandth may be jumps.
 float sample_steepest_slope(const Field& field, const Box& box);
 
-/// Fills in whichever of `wanted`'s numbers are 0. `focus` is where a field with no bound matters most.
+/// Where a field's slope is measured. `focus` is where a field with no bound matters most.
+Box slope_region(const Field& field, const Vec3f& focus);
+
+/// Fills in whichever of `wanted`'s numbers are 0.
 RootSettings complete_root_settings(const Field& field, RootSettings wanted, const Vec3f& focus);
 
 }  // namespace tehon

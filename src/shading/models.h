@@ -8,7 +8,13 @@ namespace tehon {
 Shaded shade(const Unlit& model, const ShadingPoint& point);
 Shaded shade(const Lambert& model, const ShadingPoint& point);
 Shaded shade(const Pbr& model, const ShadingPoint& point);
+Shaded shade(const UrpLit& model, const ShadingPoint& point);
+Shaded shade(const Standard& model, const ShadingPoint& point);
 Shaded shade(const UrpToon& model, const ShadingPoint& point);
+Shaded shade(const ToonLit& model, const ShadingPoint& point);
+Shaded shade(const MToon& model, const ShadingPoint& point);
+Shaded shade(const Ramp& model, const ShadingPoint& point);
+Shaded shade(const DoubleShade& model, const ShadingPoint& point);
 
 /// Which points a model reads the shadow at, so that no ray is traced in vain.
 enum class ShadowUse { kNever, kFacingLight, kAlways };

@@ -4,11 +4,6 @@
 
 namespace tehon {
 
-ShadowUse shadow_use(const Material& material) {
-    if (material.as<Unlit>() != nullptr || material.as<UrpToon>() != nullptr) return ShadowUse::kNever;
-    return ShadowUse::kFacingLight;
-}
-
 Shaded shade(const Unlit& /*model*/, const ShadingPoint& point) { return {.direct = point.surface.color}; }
 
 Shaded shade(const Lambert& /*model*/, const ShadingPoint& point) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "math/term_log.h"
 #include "scene/scene.h"
 #include "surface/pbr_inputs.h"
 
@@ -16,8 +17,9 @@ struct IncidentLight {
     Float attenuation;  ///< By distance and cone.
     Float shadow;       ///< 1 where fully lit.
     bool is_main;
+    Vec3 dimming{1};  ///< By exact fog.
 
-    Vec3 color() const { return light->shader_color(); }
+    Vec3 color() const { return dimming * light->shader_color(); }
 };
 
 /// Light that does not come straight from a light.
@@ -30,29 +32,33 @@ public:
     virtual Vec3 reflection(const Vec3& direction, Float roughness) const = 0;
 };
 
-/// Writes down one pixel's calculation.
-class PixelLog {
-public:
-    virtual ~PixelLog() = default;
-    virtual void write(std::string_view name, std::span<const Float> values) = 0;
-};
-
 struct ShadingPoint {
     const Scene& scene;
     const PbrMaterials& pbr;
     const Material& material;
     const Surface& surface;
     Mask lanes;
-    Vec3 view;  ///< Toward the camera.
+    const Vec3& view;  ///< Toward the camera.
+    const Float& fog_factor;
     std::span<const IncidentLight> lights;
     const IndirectLight& indirect;
-    PixelLog* log;
+    TermLog* log;
+
+    Vec3 up() const { return Vec3f(axes_of(scene.convention).up); }
+
+    /// Null if the scene has none.
+    const IncidentLight* main_light() const {
+        const auto found = std::ranges::find_if(lights, &IncidentLight::is_main);
+        return found == lights.end() ? nullptr : &*found;
+    }
 
     /// Returns the value, so that a formula can name its terms as it goes.
     template <class Value>
-    TEHON_INLINE const Value& note(std::string_view name, const Value& value) const {
+    TEHON_INLINE Value note(std::string_view name, const Value& value,
+                            const IncidentLight* of_light = nullptr) const {
         if (log != nullptr) [[unlikely]]
-            log->write(name, {reinterpret_cast<const Float*>(&value), sizeof(Value) / sizeof(Float)});
+            log->write(name, value, lanes,
+                       of_light != nullptr ? std::string_view(of_light->light->name) : "");
         return value;
     }
 };
@@ -61,7 +67,8 @@ struct Shaded {
     Vec3 direct{0};
     Vec3 indirect{0};
     Vec3 see_through{0};  ///< What is kept of the colour behind.
-    Float toon = 0;       ///< From 0 in the shade to 1 in the light.
+    Float toon = 0;       ///< From 0 in the shade to 1 in the light, of the first light.
+    Int band = 0;         ///< Differs between neighbours that a hard step in the shading runs between.
 };
 
 }  // namespace tehon

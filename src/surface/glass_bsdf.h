@@ -21,7 +21,7 @@ public:
     /// A smooth sheet, which shadow rays can pass.
     Mask is_window() const { return thin_ & ggx_.is_mirror; }
     /// A window, or the unseen boundary of an absorbing volume. Light goes on unbent, which is no bounce.
-    Mask is_clear() const { return (thin_ | (eta_ == 1)) & ggx_.is_mirror; }
+    Mask is_clear() const { return (thin_ | (abs(eta_ - 1) < 2 * (kLeastIor - 1))) & ggx_.is_mirror; }
 
 private:
     /// What one bounce loses, on the near side and on the far one.

@@ -3,16 +3,24 @@
 namespace tehon {
 namespace {
 
-/// At exactly 1 a refracted ray tells nothing of the facet that it crossed.
-float glass_ior(const Pbr& pbr) { return max(pbr.ior, 1.0001f); }
+float glass_ior(const Pbr& pbr) { return max(pbr.ior, kLeastIor); }
+
+void read_unity_lit(const UnityLit& model, const Surface& surface, Mask lanes, PbrInputs& in) {
+    assign(lanes, in.metallic, model.specular ? 0 : saturate(surface.lit.metallic));
+    assign(lanes, in.roughness, saturate(1 - surface.lit.smoothness));
+    assign(lanes, in.dielectric_f0, model.specular ? each(surface.lit.specular, saturate) : Vec3(0.04f));
+    assign(lanes, in.dielectric_f90, 1);
+}
 
 }  // namespace
 
-PbrMaterials::PbrMaterials(const std::vector<Material>& materials) : materials_(materials) {
+PbrMaterials::PbrMaterials(const std::vector<Material>& materials, bool for_paths) : materials_(materials) {
     std::map<float, int> by_ior;
     for (const Material& material : materials) {
         const Pbr* pbr = material.as<Pbr>();
-        if (pbr != nullptr && std::exchange(empty_, false)) tables_.add_reflector();
+        if ((pbr != nullptr || (for_paths && material.as_unity_lit() != nullptr)) &&
+            std::exchange(empty_, false))
+            tables_.add_reflector();
         int table = AlbedoTables::kReflector;
         if (material.transmits() && !pbr->thin) {
             if (!by_ior.contains(pbr->ior)) by_ior[pbr->ior] = tables_.add_glass(glass_ior(*pbr));
@@ -27,6 +35,10 @@ Mask PbrMaterials::read(const Surface& surface, Mask lanes, PbrInputs& in) const
     in.color = surface.color;
     for_each_distinct(surface.material, lanes, [&](int index, Mask same) {
         const Pbr* pbr = materials_[size_t(index)].as<Pbr>();
+        if (const UnityLit* lit = materials_[size_t(index)].as_unity_lit()) {
+            found |= same;
+            read_unity_lit(*lit, surface, same, in);
+        }
         if (pbr == nullptr) return;
         found |= same;
         const TextureCoordinates& at = surface.coordinates;

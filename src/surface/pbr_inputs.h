@@ -8,6 +8,9 @@
 
 namespace tehon {
 
+/// At exactly 1 a refracted ray would tell nothing of the facet that it crossed.
+inline constexpr float kLeastIor = 1.0001f;
+
 /// A pbr material's numbers at a point.
 struct PbrInputs {
     Vec3 color{0};
@@ -24,7 +27,8 @@ struct PbrInputs {
 /// A scene's pbr materials, with the tables that they need.
 class PbrMaterials {
 public:
-    explicit PbrMaterials(const std::vector<Material>& materials);
+    /// For paths, Unity's lit materials count as the pbr materials that they approximate.
+    explicit PbrMaterials(const std::vector<Material>& materials, bool for_paths = true);
 
     bool empty() const { return empty_; }
     const AlbedoTables& tables() const { return tables_; }

@@ -27,6 +27,11 @@ struct Surface {
     Vec3 color;
     Float alpha;
     Vec3 emission;  ///< Zero from behind.
+    /// Set only for Unity's lit materials, and fields with a PostEffect.
+    struct {
+        Vec3 specular;
+        Float metallic, smoothness, occlusion;
+    } lit;
 
     TEHON_INLINE Vec3 ray_origin(const Vec3& direction) const {
         return fma(face_normal, copysign(clearance, dot(face_normal, direction)), ray_base);

@@ -4,6 +4,7 @@
 
 #include "math/rows.h"
 #include "sdf/root.h"
+#include "surface/field_effect.h"
 
 namespace tehon {
 namespace {
@@ -22,6 +23,16 @@ Vec3 mapped_normal(const Material& material, const Surface& s) {
     const Vec3 normal =
         fma(s.tangent.xyz * bump.x + bitangent * bump.y, material.normal_scale, s.raw_normal * bump.z);
     return normalize_or(negate_if(!s.front, normal), s.smooth_normal);
+}
+
+void read_unity_inputs(const UnityLit& model, Mask lanes, Surface& s) {
+    const Vec4 mask = model.mask_texture.sample(s.coordinates);
+    // A map replaces the metallic or specular value, and scales the smoothness.
+    assign(lanes, s.lit.specular, model.mask_texture ? mask.xyz : Vec3(model.specular.value_or(Vec3f(0))));
+    assign(lanes, s.lit.metallic, model.mask_texture ? mask.xyz.x : model.metallic);
+    assign(lanes, s.lit.smoothness, mask.w * model.smoothness);
+    assign(lanes, s.lit.occlusion,
+           lerp(1, model.occlusion_texture.sample(s.coordinates).xyz.y, model.occlusion_strength));
 }
 
 }  // namespace
@@ -222,6 +233,7 @@ void SurfaceReader::read_field_geometry(Int part, const Vec3& position, const Ve
     assign(lanes, s.vertex_color, {Vec3(1), 1});
     assign(lanes, s.tangent, {Vec3(0), 1});
     for (Vec2& uv : s.coordinates.uv) assign(lanes, uv, Vec2{});
+    s.coordinates.has_gradients = false;
 }
 
 void SurfaceReader::read_material(Surface& s) const {
@@ -237,6 +249,7 @@ void SurfaceReader::read_material(Surface& s) const {
                    material.emission_texture.sample(s.coordinates).xyz * material.emission);
         }
         if (material.normal_texture) assign(lanes, s.normal, mapped_normal(material, s));
+        if (const UnityLit* lit = material.as_unity_lit()) read_unity_inputs(*lit, lanes, s);
     });
 }
 
@@ -261,6 +274,11 @@ Float SurfaceReader::read_hit(const Ray& ray, const Hit& hit, Surface& surface) 
                             dot(ray.direction, hit.field_normal) < 0, surface);
     });
     read_material(surface);
+    for_each_distinct(hit.part, on_field, [&](int part, Mask lanes) {
+        const std::optional<Kernel>& effect = scene_.parts[size_t(part)].field->effect;
+        if (effect)
+            apply_post_effect(*effect, unmarched_info(scene_, ray, distance, surface), lanes, surface);
+    });
     return distance;
 }
 

@@ -57,7 +57,7 @@ public:
         std::unordered_map<const Mesh*, Use> uses;
         size_t repeated_triangles = 0;
         for (const Part& part : scene.parts) {
-            if (part.field) continue;
+            if (!scene.traces_triangles_of(part)) continue;
             Use& use = uses[part.mesh.get()];
             if (use.count++ > 0) repeated_triangles += part.mesh->triangles.size();
             use.filtered |= needs_hit_filter(scene, part);
@@ -65,7 +65,7 @@ public:
         }
         for (unsigned id = 0; id < scene.parts.size(); ++id) {
             const Part& part = scene.parts[id];
-            if (part.field) continue;
+            if (!scene.traces_triangles_of(part)) continue;
             Use& use = uses[part.mesh.get()];
             if (use.count == 1 || repeated_triangles <= kMostCopiedTriangles ||
                 part.world_from_object.determinant() == 0) {

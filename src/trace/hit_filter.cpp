@@ -32,7 +32,8 @@ bool needs_hit_filter(const Scene& scene, const Part& part) {
 bool accepts_hit(const Scene& scene, RayKind kind, const CandidateHit& hit) {
     const Part& part = scene.parts[hit.part];
     const Material& material = scene.material_of(part);
-    if (!can_meet(scene.object_of(part), kind)) return false;
+    if (!can_meet(scene.object_of(part), kind) || (material.is_hull && kind != RayKind::kCoverage))
+        return false;
     if (kind == RayKind::kCoverage && material.cull == (hit.front ? Cull::kFront : Cull::kBack)) return false;
     if (material.alpha_mode == AlphaMode::kOpaque) return true;
     if (material.alpha_mode == AlphaMode::kBlend && kind == RayKind::kCoverage) return true;

@@ -16,7 +16,7 @@ Tracer::Tracer(const Scene& scene) : shader_shadows_march_(!scene.render.is_exac
     bool filtered = false;
     for (size_t i = 0; i < scene.parts.size(); ++i) {
         const Part& part = scene.parts[i];
-        filtered |= !part.field && needs_hit_filter(scene, part);
+        filtered |= scene.traces_triangles_of(part) && needs_hit_filter(scene, part);
         if (!part.field) continue;
         const Box box =
             part.field->is_bounded() ? part.field->world_box() : Box{Vec3f(-kInfinity), Vec3f(kInfinity)};

@@ -22,7 +22,7 @@ public:
         for (size_t p = 0; p < scene.parts.size(); ++p) {
             const Part& part = scene.parts[p];
             const Affine world_from_object(part.world_from_object);
-            for (size_t t = 0; !part.field && t < part.mesh->triangles.size(); ++t) {
+            for (size_t t = 0; scene.traces_triangles_of(part) && t < part.mesh->triangles.size(); ++t) {
                 std::array<Vec3d, 3> corners;
                 for (int i = 0; i < 3; ++i) {
                     corners[i] = Vec3d(

@@ -5,6 +5,7 @@
 #include "image/image_file.h"
 #include "image/marks.h"
 #include "image/statistics.h"
+#include "pipeline/march_survey.h"
 
 namespace tehon {
 namespace {
@@ -26,6 +27,7 @@ Json describe_objects(const Scene& scene, double& total_area) {
     };
     std::vector<Summary> summaries(scene.objects.size());
     for (const Part& part : scene.parts) {
+        if (scene.material_of(part).is_hull) continue;
         Summary& summary = summaries[size_t(part.object)];
         summary.materials.insert(scene.material_of(part).name);
         summary.field = part.field.get();
@@ -98,13 +100,63 @@ Json inspect_scene(SceneRequest request) {
                       {"far", json_of(camera.far)}};
     json["objects"] = objects;
     for (const char* list : {"materials", "lights", "ambient_probe", "files"}) json[list] = Json::array();
-    for (const Material& material : scene.materials) json["materials"].push_back(describe(material));
+    for (const Material& material : scene.materials) {
+        if (!material.is_hull) json["materials"].push_back(describe(material));
+    }
     for (const Light& light : scene.lights) json["lights"].push_back(describe(light));
     for (const Vec3f& coefficient : scene.environment.ambient_probe)
         json["ambient_probe"].push_back(json_of(coefficient));
     for (const auto& [file, hash] : loaded.log.files) json["files"].push_back(file);
     json["settings"] = lines_of(loaded.settings);
     json["missing"] = loaded.log.missing;
+    json["warnings"] = loaded.log.warnings;
+    return json;
+}
+
+Json inspect_pixel(const SceneRequest& request, Vec2i pixel) {
+    AssetCache cache;
+    LoadedScene loaded = load_scene(request, cache);
+    RenderSettings& settings = loaded.scene.render;
+    if (pixel.x >= settings.size.x || pixel.y >= settings.size.y)
+        fail("pixel {},{} is outside the {}x{} picture", pixel.x, pixel.y, settings.size.x, settings.size.y);
+    settings.crop = {pixel.x, pixel.y, 1, 1};
+    settings.inspects = true;
+    settings.marks = false;
+    const Rendering rendering = render(loaded.scene);
+    Json json = {{"pixel", {pixel.x, pixel.y}}, {"steps", Json::array()}};
+    for (const PixelStep& step : rendering.pixel_log) {
+        Json& terms = json["steps"].emplace_back(Json{{"step", step.title}});
+        for (const auto& [name, values] : step.terms) {
+            terms[name] = Json::array();
+            for (const float value : values) terms[name].push_back(json_of(value));
+            if (values.size() == 1) terms[name] = json_of(values[0]);
+        }
+    }
+    for (size_t c = 0; c < rendering.image.channels().size(); ++c)
+        json["result"][rendering.image.channels()[c]] = json_of(*rendering.image.plane(int(c)));
+    json["warnings"] = loaded.log.warnings;
+    return json;
+}
+
+Json inspect_marches(const SceneRequest& request) {
+    AssetCache cache;
+    LoadedScene loaded = load_scene(request, cache);
+    if (!loaded.scene.has_fields()) fail("{}: has no distance field to march", request.file.string());
+    loaded.scene.render.exact = {Term::kSdf};
+    loaded.scene.probes.bake.reset();
+    Json json;
+    for (const MarchSurvey& s : survey_marches(Stage(loaded.scene, {}))) {
+        json["fields"].push_back({{"object", s.object},
+                                  {"true_pixels", s.true_pixels},
+                                  {"holes", s.holes},
+                                  {"fattened", s.fattened},
+                                  {"mean_depth_error", json_of(float(s.mean_depth_error))},
+                                  {"max_depth_error", json_of(float(s.max_depth_error))},
+                                  {"mean_normal_degrees", json_of(float(s.mean_normal_degrees))},
+                                  {"steepest_slope", json_of(s.steepest_slope)},
+                                  {"loop_needed", s.loop_needed},
+                                  {"unfillable_holes", s.unfillable_holes}});
+    }
     json["warnings"] = loaded.log.warnings;
     return json;
 }

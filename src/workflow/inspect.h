@@ -10,6 +10,12 @@ bool is_scene_file(const Path& file);
 
 Json inspect_scene(SceneRequest request);
 
+/// Renders one pixel, and lists each term of its calculation.
+Json inspect_pixel(const SceneRequest& request, Vec2i pixel);
+
+/// What each field's march budget costs.
+Json inspect_marches(const SceneRequest& request);
+
 /// With `pixel`, also that pixel's value in each channel.
 Json inspect_image(const Path& file, std::optional<Vec2i> pixel);
 

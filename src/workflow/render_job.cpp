@@ -93,15 +93,19 @@ RenderOutcome render_to_file(const SceneRequest& request, const Path& output, As
             fail("{}: this format has no layers for the AOVs; write an .exr file", output.string());
         scene.render.marks = false;
     });
-    for (const auto& [input, hash] : outcome.log.files) {
-        if (std::error_code error; std::filesystem::equivalent(input, output, error))
-            fail("{}: the scene reads this file, so it is not overwritten", output.string());
-    }
+    refuse_to_overwrite(outcome.log, output);
     outcome.rendering.image.metadata.insert(more_metadata.begin(), more_metadata.end());
     const Stopwatch writing;
     write_image(output, outcome.rendering.image, outcome.settings.display, outcome.settings.compress);
     outcome.seconds.write = writing.seconds();
     return outcome;
+}
+
+void refuse_to_overwrite(const LoadLog& log, const Path& output) {
+    for (const auto& [input, hash] : log.files) {
+        if (std::error_code error; std::filesystem::equivalent(input, output, error))
+            fail("{}: the scene reads this file, so it is not overwritten", output.string());
+    }
 }
 
 Json to_json(const RenderOutcome& outcome, const Path& output) {

@@ -31,6 +31,9 @@ RenderOutcome render_to_file(const SceneRequest& request, const Path& output, As
                              const ProgressCallback& progress,
                              const std::map<std::string, std::string>& more_metadata = {});
 
+/// Fails if `output` is one of the files that were read.
+void refuse_to_overwrite(const LoadLog& log, const Path& output);
+
 Json to_json(const RenderOutcome& outcome, const Path& output);
 
 }  // namespace tehon

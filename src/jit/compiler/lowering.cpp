@@ -229,7 +229,10 @@ private:
                 break;
             }
             case spv::OpSwitch: emit_switch(instruction); break;
-            case spv::OpKill: memory_.store_record(0, ir_.integer(0), mask_); break;
+            case spv::OpKill:
+                code_.discards = true;
+                memory_.store_record(0, ir_.integer(0), mask_);
+                break;
             case spv::OpReturn:
             case spv::OpUnreachable:
             case spv::OpNop: break;

@@ -45,7 +45,7 @@ Values lower_read(const Operation& o, Value host, bool& takes_derivatives) {
     } else if (options != 0 && options != spv::ImageOperandsLodMask &&
                options != spv::ImageOperandsBiasMask) {
         fail("texel offsets are not supported");
-    } else if (options != spv::ImageOperandsLodMask && o.request.quads) {
+    } else if (options != spv::ImageOperandsLodMask && o.request.derivatives == Derivatives::kFromQuads) {
         takes_derivatives = true;
         Value scale = options == 0 ? ir.real(1)
                                    : ir.call_on_packets(reinterpret_cast<const void*>(o.request.runtime.exp2),
@@ -63,7 +63,8 @@ std::optional<Values> lower_sampling(const Operation& o, Value host, bool& takes
     if (op == spv::OpImageSampleImplicitLod || op == spv::OpImageSampleExplicitLod)
         return lower_read(o, host, takes_derivatives);
     if (op < spv::OpDPdx || op > spv::OpFwidthCoarse) return {};
-    if (!o.request.quads)
+    if (o.request.derivatives == Derivatives::kZero) return Values(o.operand(0).size(), o.ir.real(0));
+    if (o.request.derivatives == Derivatives::kRefused)
         fail("this code does not run on 2x2 blocks of pixels, so it has no screen derivatives");
     takes_derivatives = true;
     // The opcodes go x, y, width; three times over: plain, fine, coarse.

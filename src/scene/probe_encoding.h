@@ -1,7 +1,7 @@
 // Unity's storage of a probe: c0 as a half float, the rest as bytes that are ratios to it.
 #pragma once
 
-#include "math/sh.h"
+#include "scene/probe_data.h"
 
 namespace tehon {
 
@@ -10,8 +10,13 @@ inline constexpr float kBand2Scale = 3.5777088f;
 
 /// The ratios, before they are rounded.
 Sh encode_apv(const Sh& sh);
-/// What a texture returns for those.
+/// What a texture returns for those. Bytes are floored, so a zero comes back slightly negative.
 Sh quantize_apv(const Sh& encoded);
+
+ProbeData encoded_as_apv(ProbeData data);
+
+/// Unity's blend of two lighting scenarios, on probes that are encoded.
+Probe blend_scenarios(const Probe& a, const Probe& b, float factor, ShBands bands);
 
 template <class T>
 ShOf<T> decode_apv(ShOf<T> sh) {

@@ -1,0 +1,45 @@
+// The fog's own render target, which may be smaller than the picture: its blur, and its enlargement.
+#pragma once
+
+#include "base/buffer.h"
+#include "fog/stepped_fog.h"
+
+namespace tehon {
+
+class FogBuffer {
+public:
+    /// Holds the texels that lie over `region` of the picture.
+    FogBuffer(const Fog& fog, Vec2i picture_size, const Rect& region);
+
+    const Rect& texels() const { return texels_; }
+    /// In the picture's pixels.
+    Vec2 center_of(const Vector2<Int>& texel) const;
+
+    /// Lanes outside the buffer are dropped.
+    void store(const Vector2<Int>& texel, const FogColor& color, Float view_depth);
+    void blur();
+    FogColor enlarge(const Vector2<Int>& pixel, Float view_depth) const;
+
+private:
+    /// The light and how shadowed it is, then the transmittance and the depth.
+    struct Texel {
+        Vec4f light, transmittance;
+    };
+
+    Int index_of(const Vector2<Int>& texel) const;
+
+    const Fog& fog_;
+    Vec2i picture_size_, size_;
+    Rect texels_;
+    Buffer<Texel> values_;
+};
+
+/// The weights of the taps from -radius to radius.
+std::vector<float> gaussian_weights(int radius, float sigma);
+
+/// From the four texels' bilinear weights and depths, the weights that they are given at a pixel of depth
+/// `depth`.
+std::array<Float, 4> upsampling_weights(FogUpsampling mode, std::array<Float, 4> weights,
+                                        const std::array<Float, 4>& depths, Float depth);
+
+}  // namespace tehon

@@ -1,0 +1,24 @@
+// What a uRaymarching shader's switches and properties mean for its object.
+#pragma once
+
+#include "load/shader_file.h"
+#include "scene/scene.h"
+
+namespace tehon {
+
+/// Each is what the scene's own keys then start from.
+struct RaymarchingSetup {
+    Field::Placement placement;
+    MarchSettings march;
+    Material material;
+    std::optional<EffectOutput> output;
+    bool casts_shadows = true;
+};
+
+RaymarchingSetup set_up_raymarching(const ShaderFile& shader, const Properties& properties);
+
+/// Which struct the code's PostEffect takes, if it has one.
+std::optional<EffectOutput> effect_output_of(const std::string& code,
+                                             const std::map<std::string, std::string>& defines);
+
+}  // namespace tehon

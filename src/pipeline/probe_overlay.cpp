@@ -1,0 +1,54 @@
+#include "pipeline/probe_overlay.h"
+
+#include "scene/probe_encoding.h"
+
+namespace tehon {
+namespace {
+
+/// Generously: twice the ball's radius at its nearest depth.
+Rect pixels_round(const Camera& camera, const Vec3f& center, float radius) {
+    const float depth = camera.view_depth(center)[0];
+    if (depth - radius < camera.near) return {};
+    const Vec3d in_view = camera.view_from_world.point(Vec3d(center)),
+                clip = camera.clip_from_view.point(in_view);
+    const double w = camera.orthographic ? 1 : depth, reach = radius * abs(camera.clip_from_view[1][1]) *
+                                                              camera.size.y /
+                                                              (camera.orthographic ? 1 : depth - radius);
+    const auto limited = [](double x) { return int(clamp(x, -1e6, 1e6)); };
+    return {limited((1 + clip.x / w) * camera.size.x / 2 - reach),
+            limited((1 - clip.y / w) * camera.size.y / 2 - reach), limited(2 * reach + 2),
+            limited(2 * reach + 2)};
+}
+
+}  // namespace
+
+void draw_probe_overlay(const Stage& stage, FrameBuffers& frame) {
+    const Camera& camera = stage.scene.camera;
+    const ProbeSettings& settings = stage.scene.probes;
+    const ProbeData& data = stage.probes->data();
+    for (size_t i = 0; i < data.probes.size(); ++i) {
+        const Vec3f center = data.position_of_probe(i) + settings.world_offset;
+        const Rect box = pixels_round(camera, center, settings.overlay_radius).within(frame.region);
+        if (box.empty()) continue;
+        const Sh sh = !data.is_usable(i)                     ? Sh{Vec3f(1, 0, 0)}
+                      : data.encoding == ProbeEncoding::kApv ? decode_apv(data.probes[i].sh)
+                                                             : data.probes[i].sh;
+        for (int y = box.y; y < box.bottom(); ++y) {
+            for (int x = box.x; x < box.right(); x += kLanes) {
+                const Ray ray = camera.ray({Float::iota() + (float(x) + 0.5f), float(y) + 0.5f});
+                const Span span = span_in_ball(settings.overlay_radius, ray.origin - center, ray.direction);
+                const Float depth = camera.device_depth(camera.view_depth(ray.at(span.enter)));
+                const Vec3 color = evaluate_sh(sh, normalize(ray.at(span.enter) - center), settings.bands);
+                for_each_lane(span.filled() & lanes_below(box.right() - x), [&](int lane) {
+                    const ptrdiff_t at =
+                        ptrdiff_t{y - frame.region.y} * frame.region.width + x + lane - frame.region.x;
+                    if (depth[lane] < frame.depth.data()[at]) return;
+                    frame.depth.data()[at] = depth[lane];
+                    for (int c = 0; c < 4; ++c) frame.image.plane(c)[at] = c < 3 ? color[c][lane] : 1;
+                });
+            }
+        }
+    }
+}
+
+}  // namespace tehon

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "math/matrix.h"
+
+namespace tehon {
+
+/// URP's ApplyShadowBias: a caster moves away from the light, and shrinks where it turns from it.
+struct CasterBias {
+    Vec4f light;  ///< The direction toward a sun with w 0, or a lamp's position with w 1.
+    float depth, normal;
+
+    Vec3 toward_light(const Vec3& position) const { return normalize(Vec3(light.xyz) - position * light.w); }
+
+    Vec3 apply(const Vec3& position, const Vec3& unit_normal) const {
+        const Vec3 l = toward_light(position);
+        return position - l * depth - unit_normal * (normal * (1 - saturate(dot(unit_normal, l))));
+    }
+};
+
+}  // namespace tehon

@@ -1,0 +1,166 @@
+// The parameters of each shading model. Colours are linear.
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "jit/kernel.h"
+#include "scene/texture_slot.h"
+
+namespace tehon {
+
+struct Unlit {
+    static constexpr const char* kName = "unlit";
+};
+
+struct Lambert {
+    static constexpr const char* kName = "lambert";
+};
+
+/// glTF's metallic-roughness model, with its ior, specular, transmission and volume extensions.
+struct Pbr {
+    static constexpr const char* kName = "pbr";
+    float metallic = 0;
+    float roughness = 0.5f;
+    float ior = 1.5f;
+    float specular = 1;
+    Vec3f specular_color{1};
+    float transmission = 0;
+    bool thin = false;    ///< Glass that is a sheet rather than the boundary of a solid.
+    Vec3f absorption{0};  ///< Inside a solid, per unit of length.
+    float thickness = 0;  ///< How much solid shader mode takes a ray to cross.
+    float occlusion_strength = 1;
+    // The channels read are glTF's.
+    TextureSlot metallic_texture;   ///< Blue.
+    TextureSlot roughness_texture;  ///< Green.
+    TextureSlot specular_texture;   ///< Alpha.
+    TextureSlot specular_color_texture;
+    TextureSlot transmission_texture;  ///< Red.
+    TextureSlot thickness_texture;     ///< Green.
+    TextureSlot occlusion_texture;     ///< Red. It dims indirect light in shader mode only.
+};
+
+/// The absorption that leaves `color` of white light after `distance`.
+inline Vec3f absorption_of(const Vec3f& color, double distance) {
+    const auto channel = [&](float kept) {
+        return float(-std::log(clamp(double{kept}, 1e-30, 1.0)) / max(distance, 1e-9));
+    };
+    return {channel(color.x), channel(color.y), channel(color.z)};
+}
+
+/// What Unity's two lit shaders have in common.
+struct UnityLit {
+    float metallic = 0;
+    float smoothness = 0.5f;
+    std::optional<Vec3f> specular;  ///< Set in the specular workflow.
+    float occlusion_strength = 1;
+    TextureSlot mask_texture;       ///< Metallic in red, or the specular colour; smoothness in alpha.
+    TextureSlot occlusion_texture;  ///< Green.
+    bool highlights = true;
+    bool reflections = true;
+    /// The inputs are a deferred G-buffer's: the diffuse colour stands as it is, and no ambient light is
+    /// added.
+    bool is_gbuffer = false;
+};
+
+struct UrpLit : UnityLit {
+    static constexpr const char* kName = "urp-lit";
+};
+
+/// The built-in pipeline's.
+struct Standard : UnityLit {
+    static constexpr const char* kName = "standard";
+};
+
+/// A hand-written URP toon shader. Each switch is a quirk of the original.
+struct UrpToon {
+    static constexpr const char* kName = "urp-toon";
+    bool fog_before_lighting = true;
+    bool fog_from_object_z = true;
+    bool raw_normal = true;
+};
+
+/// A deferred toon model for Unreal. A zero turns each feature off.
+struct ToonLit {
+    static constexpr const char* kName = "toon-lit";
+    Vec3f shadow_color{0};
+    Vec3f face_forward{0};  ///< In world space.
+    TextureSlot face_texture;
+    float highlight_exponent = 0;
+    float highlight_jitter = 0;
+    TextureSlot jitter_texture, highlight_mask;
+    float rim_width = 0, rim_intensity = 0;
+    bool quantized = true;
+};
+
+/// VRMC_materials_mtoon 1.0.
+struct MToon {
+    static constexpr const char* kName = "mtoon";
+    Vec3f shade_color{0};
+    TextureSlot shade_texture;
+    float shading_shift = 0, shading_toony = 0.9f;
+    TextureSlot shift_texture;
+    float shift_scale = 1;
+    float gi_equalization = 0.9f;
+    Vec3f matcap_color{1};
+    TextureSlot matcap_texture;
+    Vec3f rim_color{0};
+    float rim_power = 5, rim_lift = 0, rim_lighting_mix = 1;
+    TextureSlot rim_texture;
+    /// Each for one second, in glTF's coordinates, whose v runs down.
+    Vec2f scroll_speed{};
+    float rotation_speed = 0;
+    TextureSlot animation_mask;
+};
+
+/// Light through a ramp texture, equal bands, or listed bands.
+struct Ramp {
+    static constexpr const char* kName = "ramp";
+    struct Band {
+        Vec3f color;
+        float threshold, width;
+    };
+    bool half_lambert = true;
+    TextureSlot ramp;
+    float row = 0.5f;
+    int equal_bands = 2;
+    Vec3f shade_color{0};
+    std::vector<Band> bands;  ///< The first has no threshold.
+};
+
+/// The Unity Toon Shader's double shade with feather.
+struct DoubleShade {
+    static constexpr const char* kName = "double-shade";
+    struct Shade {
+        Vec3f color{1};
+        TextureSlot texture;  ///< If empty, the one before is used.
+        TextureSlot position_texture;
+        float step = 0, feather = 0.0001f;
+        bool takes_light_color = true;
+    };
+    bool base_takes_light_color = true;
+    std::array<Shade, 2> shades{{{.step = 0.5f}, {}}};
+    float unlit_intensity = 1;
+    bool clamps_light = false;
+    bool normal_map_to_base = false;
+    bool receives_shadows = true;
+    float shadow_level = 0;
+    Vec3f highlight_color{0};
+    float highlight_power = 0;
+    bool soft_highlight = false, adds_highlight = false;
+    Vec3f rim_color{0};
+    float rim_power = 0.1f, rim_inside_mask = 0.0001f;
+    bool hard_rim = false;
+};
+
+/// The user's own fragment function.
+struct Custom {
+    static constexpr const char* kName = "custom";
+    std::shared_ptr<const Kernel> kernel;
+    bool reads_tangents = false;
+};
+
+using Shading =
+    std::variant<Unlit, Lambert, Pbr, UrpLit, Standard, UrpToon, ToonLit, MToon, Ramp, DoubleShade, Custom>;
+
+}  // namespace tehon

@@ -1,0 +1,134 @@
+#include "shadows/light_maps.h"
+
+namespace tehon {
+namespace {
+
+Matrix view_along(const Vec3d& position, const Vec3d& forward, const Vec3d& up) {
+    const Vec3d side = cross(forward, abs(dot(forward, up)) < 0.999 ? up : Vec3d(up.y, up.z, up.x));
+    const Vec3d right = normalize(side);
+    return inverse(Matrix::from_columns(right, cross(right, forward), -forward, position));
+}
+
+/// The smallest one round the part of the view between two depths, if the view is centred.
+Vec4d sphere_round(const Camera& camera, double from, double to) {
+    Vec3d center(0);
+    std::vector<Vec3d> corners;
+    for (int i = 0; i < 8; ++i) {
+        const Ray ray = camera.ray({float((i & 1) * camera.size.x), float((i >> 1 & 1) * camera.size.y)});
+        corners.emplace_back(
+            lane_of(ray.at(float(i < 4 ? from : to) / dot(ray.direction, Vec3(camera.forward))), 0));
+    }
+    const Vec3d near = (corners[0] + corners[3]) / 2, far = (corners[4] + corners[7]) / 2;
+    const auto squared = [](const Vec3d& v) { return dot(v, v); };
+    center = lerp(
+        near, far,
+        min(0.5 + (squared(corners[4] - far) - squared(corners[0] - near)) / (2 * squared(far - near)), 1.0));
+    double radius = 0;
+    for (const Vec3d& corner : corners) radius = max(radius, length(corner - center));
+    return {center, radius};
+}
+
+}  // namespace
+
+LightMaps::LightMaps(const Scene& scene, const Light& light) : light_(light), filter_(scene.shadows.filter) {
+    if (light.type != LightType::kDirectional) {
+        fit_lamp(scene);
+    } else if (!scene.shadows.matrices.empty() && &light == scene.main_light()) {
+        import_cascades(scene.shadows);
+    } else {
+        fit_cascades(scene);
+    }
+}
+
+void LightMaps::fit_cascades(const Scene& scene) {
+    const ShadowSettings& settings = scene.shadows;
+    const Matrix light_from_world =
+        view_along(Vec3d(0), Vec3d(light_.direction), axes_of(scene.convention).up);
+    const Box casters = scene.bounds().empty() ? Box{} : scene.bounds().transformed(light_from_world);
+    const int side = settings.cascade_resolution();
+    double from = scene.camera.near;
+    for (size_t i = 0; i <= settings.splits.size(); ++i) {
+        const double to =
+            max(double{settings.distance} * (i < settings.splits.size() ? settings.splits[i] : 1),
+                1.001 * from + 1e-6);
+        const auto [center, radius] = sphere_round(scene.camera, std::exchange(from, to), to);
+        spheres_.push_back({Vec3f(center), float(radius)});
+        // The box leaves room for the filter, and snaps to whole texels so that edges hold still as the
+        // camera moves.
+        const double half = radius * side / max(side - 10, 1), texel = 2 * half / side;
+        const Vec3d middle = light_from_world.point(center);
+        const double front = clamp(double{casters.high.z}, middle.z + half, middle.z + 4 * half);
+        const Matrix centered =
+            Matrix::translation({-round(middle.x / texel) * texel, -round(middle.y / texel) * texel, -front});
+        maps.emplace_back(
+            with_reversed_depth(orthographic_projection(2 * half, 1, 0, front - (middle.z - half))) *
+                centered * light_from_world,
+            side, float(texel));
+    }
+}
+
+void LightMaps::import_cascades(const ShadowSettings& settings) {
+    spheres_ = settings.spheres;
+    // Two cascades share an atlas that is half as high as it is wide.
+    const double columns = settings.cascades() > 1 ? 2 : 1, rows = settings.cascades() > 2 ? 2 : 1;
+    for (size_t i = 0; i < settings.matrices.size(); ++i) {
+        const size_t column = i % 2, row = i / 2;
+        const Matrix clip = Matrix::translation({-1 - 2 * double(column), -1 - 2 * double(row), 0}) *
+                            Matrix::scaling({2 * columns, 2 * rows, 1}) * settings.matrices[i];
+        const double width = 2 / length(Vec3d(clip[0][0], clip[0][1], clip[0][2]));
+        maps.emplace_back(clip, settings.cascade_resolution(), float(width / settings.cascade_resolution()));
+    }
+}
+
+void LightMaps::fit_lamp(const Scene& scene) {
+    const ShadowSettings& settings = scene.shadows;
+    const Vec3d position(light_.position);
+    // A light with no range reaches the farthest thing in the scene.
+    const Box box = scene.bounds();
+    if (light_.range == kInfinity) least_depth_ = 1e-6f;
+    const double reach =
+        box.empty() ? 0 : length(upper(abs(Vec3d(box.low) - position), abs(Vec3d(box.high) - position)));
+    const double far = max(light_.range < kInfinity ? light_.range : 1.01 * reach, 2.0 * settings.near);
+    const auto add = [&](const Vec3d& forward, double slope) {
+        const Matrix projection = with_reversed_depth(
+            perspective_projection(2 * std::atan(slope) / radians(1), 1, settings.near, far));
+        maps.emplace_back(projection * view_along(position, forward, axes_of(scene.convention).up),
+                          settings.resolution, float(slope * far / settings.resolution));
+    };
+    if (light_.type == LightType::kSpot)
+        return add(Vec3d(light_.direction), std::tan(min(std::acos(double{light_.cos_outer}), radians(85))));
+    // Each face reaches a little past its edges, for the filter.
+    for (int face = 0; face < 6; ++face)
+        add(Matrix().column(face / 2) * (face % 2 == 0 ? 1 : -1),
+            settings.resolution / max(settings.resolution - 10.0, 1.0));
+}
+
+Int LightMaps::map_for(const Vec3& position) const {
+    if (light_.type == LightType::kPoint) {
+        const Vec3 d = position - light_.position;
+        const Float most = max_component(abs(d));
+        const auto face = [&](int axis) { return select(d[axis] < 0, Int(2 * axis + 1), 2 * axis); };
+        return select(abs(d.x) == most, face(0), select(abs(d.y) == most, face(1), face(2)));
+    }
+    // By sphere, not by depth. URP's sum of weights is this too, since the spheres that hold a point are
+    // consecutive.
+    Int index = -1;
+    for (int i = int(spheres_.size()) - 1; i >= 0; --i) {
+        const Vec3 d = position - spheres_[size_t(i)].xyz;
+        assign(dot(d, d) < spheres_[size_t(i)].w * spheres_[size_t(i)].w, index, i);
+    }
+    return index;
+}
+
+Float shadow_fade(const ShadowSettings& settings, Float distance_squared) {
+    const float end = settings.distance * settings.distance;
+    if (settings.border < 0.0001f) return saturate(1000 * (distance_squared - end));
+    return linearstep((1 - settings.border) * (1 - settings.border) * end, end, distance_squared);
+}
+
+Float combine_shadows(LightingMode mode, Float live, Float baked, Float fade) {
+    if (mode == LightingMode::kDistanceShadowmask) return lerp(live, baked, fade);
+    return mode == LightingMode::kShadowmask ? min(lerp(live, 1, fade), baked) : lerp(live, 1, fade);
+}
+
+}  // namespace tehon

@@ -1,0 +1,59 @@
+// The shadow maps of one light: a sun's cascades, a spot light's one, or the six of a point light.
+#pragma once
+
+#include "scene/scene.h"
+#include "shadows/shadow_map.h"
+
+namespace tehon {
+
+class LightMaps {
+public:
+    /// Places the maps. Their texels are left to be drawn.
+    LightMaps(const Scene& scene, const Light& light);
+
+    /// The filter's result, before strength and fade.
+    TEHON_INLINE Float visibility(const Vec3& position, Mask lanes) const {
+        if (maps.size() == 1) return read(maps[0], position);
+        const Int index = map_for(position);
+        Float lit = 1;
+        for_each_distinct(index, lanes & (index >= 0),
+                          [&](int i, Mask same) { assign(same, lit, read(maps[size_t(i)], position)); });
+        return lit;
+    }
+
+    /// The same for many packets, each with a position, lanes and a visibility to set.
+    template <class Query>
+    void find_visibility(std::span<Query> queries, float strength) const {
+        for (Query& query : queries) {
+            if (any(query.lanes))
+                query.visibility = lerp(1, visibility(query.position, query.lanes), strength);
+        }
+    }
+
+    std::vector<ShadowMap> maps;
+
+private:
+    void fit_cascades(const Scene& scene);
+    void import_cascades(const ShadowSettings& settings);
+    void fit_lamp(const Scene& scene);
+    Int map_for(const Vec3& position) const;
+    TEHON_INLINE Float read(const ShadowMap& map, const Vec3& position) const {
+        Vec3 projected = map.project(position);
+        projected.z = max(projected.z, least_depth_);
+        return map.visibility(projected, filter_);
+    }
+
+    const Light& light_;
+    ShadowFilter filter_;
+    std::vector<Vec4f> spheres_;
+    /// A lamp with no range casts shadows beyond its map's far plane too.
+    float least_depth_ = 0;
+};
+
+/// 0 near the camera, rising to 1 at the shadow distance.
+Float shadow_fade(const ShadowSettings& settings, Float distance_squared);
+
+/// `live` and `baked` already allow for the light's shadow strength.
+Float combine_shadows(LightingMode mode, Float live, Float baked, Float fade);
+
+}  // namespace tehon

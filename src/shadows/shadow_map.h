@@ -1,0 +1,71 @@
+// One 16-bit depth map, and URP's filters over it.
+#pragma once
+
+#include "base/buffer.h"
+#include "math/geometry.h"
+#include "scene/shadow_settings.h"
+
+namespace tehon {
+
+class ShadowMap {
+public:
+    /// `projection` goes to clip space with reversed depth. The texels are left to be drawn.
+    ShadowMap(const Matrix& projection, int size, float texel_size);
+
+    /// Stores a packet of depths from x onward, in a row counted from the top.
+    void store(int x, int y, Float depths, int count);
+    /// Call once all texels are stored.
+    void repeat_edges();
+
+    /// To texels from the top left, and depth.
+    TEHON_INLINE Vec3 project(const Vec3& world) const {
+        const Vec3 p = map_from_world_.point(world);
+        return is_perspective_ ? p * (1 / (dot(world, Vec3(w_row_.xyz)) + w_row_.w)) : p;
+    }
+
+    /// 1 where lit. What lies outside the range of depths is lit.
+    TEHON_INLINE Float visibility(const Vec3& projected, ShadowFilter filter) const {
+        const Float lit = filter == ShadowFilter::kHard ? one_tap(projected) : tent(projected, filter);
+        return select((projected.z > 0) & (projected.z < 1), lit, 1);
+    }
+
+    Matrix clip_from_world;
+    int side;
+    float texel;  ///< Its width in the world, which biases are measured in.
+
+private:
+    static constexpr int kBorder = 4;
+
+    /// Two neighbouring texels come in one load.
+    TEHON_INLINE Vec2 compare_pair(Int index, Int depth) const {
+        const Int pair = hn::GatherOffset(Int::Tag(), reinterpret_cast<const int32_t*>(depths_.data()),
+                                          (index + index).raw);
+        return {indicator((pair & 0xffff) <= depth),
+                indicator(bits_as<Int>(bits_as<UInt>(pair) >> 16) <= depth)};
+    }
+    TEHON_INLINE Int index_of(Float x, Float y) const {
+        return to_int(y) * stride_ + to_int(x) + (kBorder * stride_ + kBorder);
+    }
+    TEHON_INLINE static Int depth_of(const Vec3& projected) { return nearest_int(projected.z * 65535); }
+
+    /// Four comparisons, blended bilinearly.
+    TEHON_INLINE Float one_tap(const Vec3& p) const {
+        const Float x = clamp(p.x, 0, float(side)) - 0.5f, y = clamp(p.y, 0, float(side)) - 0.5f;
+        const Int index = index_of(floor(x), floor(y));
+        const Vec2 top = compare_pair(index, depth_of(p)),
+                   bottom = compare_pair(index + stride_, depth_of(p));
+        return lerp(lerp(top.x, top.y, frac(x)), lerp(bottom.x, bottom.y, frac(x)), frac(y));
+    }
+    Float tent(const Vec3& projected, ShadowFilter filter) const;
+
+    Affine map_from_world_;
+    Vec4f w_row_;
+    bool is_perspective_;
+    int stride_;
+    Buffer<uint16_t> depths_;
+};
+
+/// A soft filter's weight for the texel that spans `from` to `from + 1`, measured from the sample.
+Float filter_weight(ShadowFilter filter, Float from);
+
+}  // namespace tehon

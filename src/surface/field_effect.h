@@ -1,0 +1,14 @@
+#pragma once
+
+#include "scene/scene.h"
+#include "surface/surface.h"
+
+namespace tehon {
+
+/// Runs a field's PostEffect on the chosen lanes, whose material has been read.
+void apply_post_effect(const Kernel& effect, const RaymarchInfo& ray, Mask lanes, Surface& surface);
+
+/// What PostEffect is told of a ray that was not marched: it arrived in no steps.
+RaymarchInfo unmarched_info(const Scene& scene, const Ray& ray, Float distance, const Surface& surface);
+
+}  // namespace tehon
