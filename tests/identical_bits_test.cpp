@@ -4,12 +4,18 @@
 using namespace tehon;
 
 TEST_CASE("a picture has the same bits on any number of threads, and in a crop") {
-    const auto [scene, extra] = GENERATE(table<std::string, std::string>({{"showcase", "render.mode=shader"},
-                                                                          {"showcase", "render.mode=path"},
-                                                                          {"showcase", "render.exact=all"},
-                                                                          {"showcase", "render.msaa=4"},
-                                                                          {"pbr", "render.mode=path"},
-                                                                          {"pbr", "render.mode=shader"}}));
+    const auto [scene, extra] = GENERATE(table<std::string, std::string>(
+        {{"showcase", "render.mode=shader"},
+         {"showcase", "render.mode=path"},
+         {"showcase", "render.exact=all"},
+         {"showcase", "render.msaa=4"},
+         {"showcase", "shadows={method='map',cascades=4,resolution=256,filter='soft-high'}"},
+         {"showcase", "fog={divisor=3,blur=true,upsampling='depth-aware'}"},
+         {"characters", "shadows.resolution=512"},
+         {"hex-floor", "shadows={method='map',resolution=128}"},
+         {"house", "probes={top_level=1,spacing=0.7,samples=16,dilation=1,sky_occlusion=true}"},
+         {"pbr", "render.mode=path"},
+         {"pbr", "render.mode=shader"}}));
     CAPTURE(scene, extra);
     Settings settings = {"render.size=[75,50]", "render.samples=5", "render.term_samples=2",
                          "render.aov=depth,normal,albedo,object,direct", extra};

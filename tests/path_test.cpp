@@ -176,9 +176,9 @@ TEST_CASE("a bright patch of sky lights the floor by its solid angle") {
               }));
     const double from = std::numbers::pi * 40 / 256, to = std::numbers::pi * 48 / 256;
     const double truth = 1000 * (std::pow(std::sin(to), 2) - std::pow(std::sin(from), 2)) * 8 / 512;
-    const Estimate seen = estimate(box.render(kFloor + "environment.file = 'sky.exr'", {"render.samples=4"}));
-    CHECK_AGREES(seen, truth, 1e-4 * truth);
-    CHECK(seen.standard_error < 0.01 * truth);
+    const Estimate lit = estimate(box.render(kFloor + "environment.file = 'sky.exr'", {"render.samples=4"}));
+    CHECK_AGREES(lit, truth, 1e-4 * truth);
+    CHECK(lit.standard_error < 0.01 * truth);
 }
 
 TEST_CASE("glass reflects by Fresnel's formulas and absorbs by Beer's law") {

@@ -48,7 +48,7 @@ std::span<const PathRadiance> PathTracer::trace(std::span<const PathStart> start
     for (size_t packets = starts.size(); packets > 0; ++round_) {
         const bool from_camera = round_ == 0 && options.from_camera;
         if (round_ == 0 && options.medium_only) {
-            std::ranges::fill(hits_, Hit{});
+            std::ranges::fill(hits_, Hit{.part = -1});
         } else {
             world_.tracer.intersect(std::span(rays_).first(packets),
                                     from_camera ? RayKind::kCamera : RayKind::kScattered, from_camera, hits_);

@@ -62,6 +62,20 @@ Image Sandbox::render(const std::string& scene, const Settings& overrides) const
     return render_file(write("scene.toml", scene), overrides).image;
 }
 
+std::map<std::string, Vec3f> Sandbox::terms(const std::string& scene, const Settings& overrides,
+                                            Vec2i at) const {
+    Scene loaded = load(write("scene.toml", scene), overrides);
+    loaded.render.crop = {at.x, at.y, 1, 1};
+    loaded.render.inspects = true;
+    const Rendering rendering = tehon::render(loaded);
+    std::map<std::string, Vec3f> all = {{"result", pixel(rendering.image, 0, 0)}};
+    for (const PixelStep& step : rendering.pixel_log) {
+        for (const auto& [name, v] : step.terms)
+            all[name] = {v[0], v[min<size_t>(1, v.size() - 1)], v[min<size_t>(2, v.size() - 1)]};
+    }
+    return all;
+}
+
 std::string Sandbox::error_of(const std::string& name, const Settings& overrides) const try {
     load(folder_ / name, overrides);
     return "";

@@ -38,6 +38,9 @@ public:
     Path write(const std::string& name, const Image& image) const;
 
     Image render(const std::string& scene, const Settings& overrides = {}) const;
+    /// Each term of one pixel's calculation; of the last step, where several have it. "result" is the colour.
+    std::map<std::string, Vec3f> terms(const std::string& scene, const Settings& overrides = {},
+                                       Vec2i at = {}) const;
     /// The message with which loading a file fails; empty if it loads.
     std::string error_of(const std::string& name, const Settings& overrides = {}) const;
 
