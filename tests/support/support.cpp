@@ -11,7 +11,9 @@ namespace {
 SceneRequest request_for(const Path& scene, const Settings& overrides) {
     SceneRequest request{scene, {}};
     for (const std::string& setting : overrides)
-        request.overrides.push_back(parse_assignment(setting, setting));
+        request.overrides.push_back(parse_setting(setting.substr(0, setting.find('=')),
+                                                  setting.substr(setting.find('=') + 1),
+                                                  {setting, scene.parent_path(), false}));
     return request;
 }
 
