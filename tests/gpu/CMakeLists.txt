@@ -22,6 +22,9 @@ add_executable(tehon-gpu
     src/bugs.cpp
     src/constants.cpp
     src/context.cpp
+    src/draw.cpp
+    src/fog_pass.cpp
+    src/image.cpp
     src/main.cpp
     src/mesh.cpp
     src/pfm.cpp
@@ -30,8 +33,10 @@ add_executable(tehon-gpu
     src/scene_file.cpp
     src/scene_programs.cpp
     src/shader_source.cpp
+    src/shadow_pass.cpp
     src/table.cpp
     src/target.cpp
+    src/textures.cpp
     "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
 set_target_properties(tehon-gpu PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 target_include_directories(tehon-gpu PRIVATE src)

@@ -20,6 +20,11 @@ float device_depth(vec3 position) {
 
 float eye_depth_from_device(float depth) { return NEAR * FAR / (FAR * (1.0 - depth) + NEAR * depth); }
 
+// Turns a window position into one whose rows count from the scene's origin, and back.
+vec2 count_rows(vec2 window, vec2 size) {
+    return ROWS_FROM_BOTTOM ? window : vec2(window.x, size.y - window.y);
+}
+
 // The unit direction through a point of the window, whose rows count from the bottom.
 vec3 pixel_ray(vec2 window) {
     vec2 slope = (2.0 * window - SIZE) / (SIZE * FOCAL_LENGTH);

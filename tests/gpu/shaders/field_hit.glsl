@@ -11,6 +11,6 @@ bool is_seen(March ray) { return ray.hit && dot(ray.position - CAMERA_POSITION, 
 
 void write_field_hit(vec3 position, vec3 normal) {
     vec3 shadow_origin = position + SHADOW_OFFSET * normal;
-    color = vec4(shade(Surface(position, normal, vec3(0.0), shadow_origin, NO_TRIANGLE)), 1.0);
+    color = vec4(shade(Surface(COLOR, position, normal, vec3(0.0), shadow_origin, NO_TRIANGLE)), 1.0);
     gl_FragDepth = device_depth(position);
 }

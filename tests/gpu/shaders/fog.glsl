@@ -1,14 +1,9 @@
 // Volumetric fog in a fixed number of steps: the accumulate model and the physically based stepper.
 
 #include "camera.glsl"
+#include "fog_depth.glsl"
 #include "lights.glsl"
 #include "shadows.glsl"
-
-// A pixel becomes added + transmitted * (the colour behind the fog).
-struct Fog {
-    vec3 added;
-    vec3 transmitted;
-};
 
 // Jimenez's interleaved gradient noise. It magnifies rounding, so no operation may be fused.
 float gradient_noise(vec2 pixel) {
@@ -23,23 +18,24 @@ float bayer(ivec2 pixel) {
 
 // Where in its step each sample lies, from 0 to 1.
 float sample_offset(vec2 window) {
-    vec2 from_top_left = vec2(window.x, SIZE.y - window.y);
-    if (FOG_OFFSET == GRADIENT_NOISE) return gradient_noise(from_top_left);
-    if (FOG_OFFSET == BAYER) return bayer(ivec2(from_top_left));
+    vec2 pixel = count_rows(window, FOG_SIZE);
+    if (FOG_OFFSET == GRADIENT_NOISE) return gradient_noise(pixel);
+    if (FOG_OFFSET == BAYER) return bayer(ivec2(pixel));
     return FOG_MODEL == STEPPED ? 0.5 : 0.0;
 }
 
-// Runs to the far plane, through walls. Its "extinction" grows along the ray and dims nothing.
-Fog accumulate_fog(vec3 ray, float offset) {
+// Runs to the far plane, through walls unless it is stopped. Its "extinction" grows along the ray and dims nothing.
+Fog accumulate_fog(vec3 ray, float offset, float surface_distance) {
     float step_length = FAR / dot(ray, FORWARD) / float(FOG_STEPS);
     float extinction = 0.0;
     float weight = 0.0;
     for (int i = 0; i < FOG_STEPS; ++i) {
         vec3 x = CAMERA_POSITION + (float(i) + offset) * step_length * ray;
+        if (FOG_STOPS_AT_DEPTH && (float(i) + offset) * step_length >= surface_distance) break;
         extinction += FOG_EXTINCTION;
         weight += visibility(LIGHTS[0], x, NO_TRIANGLE) * extinction * FOG_INTENSITY;
     }
-    return Fog(weight * FOG_COLOR, vec3(1.0 - clamp(weight, 0.0, 1.0)));
+    return Fog(weight * FOG_COLOR, vec3(1.0 - weight));
 }
 
 // `mu` is 1 when looking straight at the light.
@@ -67,14 +63,26 @@ vec3 mean_transmittance(vec3 depth) {
 
 // Single scattering, with Hillaire's energy-conserving step. Light is not dimmed on its way in.
 Fog stepped_fog(vec3 ray, float offset, float surface_distance) {
-    float step_length = min(surface_distance, FOG_RANGE) / float(FOG_STEPS);
+    float stretch = FOG_STOPS_AT_DEPTH ? FOG_RANGE : min(surface_distance, FOG_RANGE);
+    float step_length = stretch / float(FOG_STEPS);
     vec3 optical_depth = (FOG_SCATTERING + FOG_ABSORPTION) * step_length;
     vec3 step_weight = step_length * mean_transmittance(optical_depth);
     Fog fog = Fog(vec3(0.0), vec3(1.0));
     for (int i = 0; i < FOG_STEPS; ++i) {
         vec3 x = CAMERA_POSITION + (float(i) + offset) * step_length * ray;
+        if (FOG_STOPS_AT_DEPTH && (float(i) + offset) * step_length >= surface_distance) break;
         fog.added += fog.transmitted * fog_source(x, ray) * step_weight;
         fog.transmitted *= exp(-optical_depth);
     }
     return fog;
+}
+
+// `window` is the centre of a pixel of the fog buffer.
+Fog march_fog(vec2 window) {
+    vec3 ray = pixel_ray(window * (SIZE / FOG_SIZE));
+    float offset = sample_offset(window);
+    float depth = fog_buffer_depth(window);
+    float surface_distance = depth < 1.0 ? eye_depth_from_device(depth) / dot(ray, FORWARD) : ENDLESS;
+    return FOG_MODEL == STEPPED ? stepped_fog(ray, offset, surface_distance)
+                                : accumulate_fog(ray, offset, surface_distance);
 }

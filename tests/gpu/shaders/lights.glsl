@@ -12,6 +12,12 @@ float spot_falloff(Light light, vec3 to_light) {
     return ramp * ramp;
 }
 
+float range_falloff(Light light, float squared_distance) {
+    if (light.range == 0.0) return 1.0;
+    float share = squared_distance / (light.range * light.range);
+    return clamp(1.0 - share * share, 0.0, 1.0);
+}
+
 Incidence incidence(Light light, vec3 position) {
     if (light.type == DIRECTIONAL) return Incidence(-light.direction, ENDLESS, light.intensity);
 
@@ -20,7 +26,8 @@ Incidence incidence(Light light, vec3 position) {
     float distance = sqrt(squared_distance);
     vec3 to_light = offset / distance;
     float cone = light.type == SPOT ? spot_falloff(light, to_light) : 1.0;
-    return Incidence(to_light, distance, light.intensity * cone / squared_distance);
+    float window = range_falloff(light, squared_distance);
+    return Incidence(to_light, distance, light.intensity * cone * window / squared_distance);
 }
 
 // The light colour of a surface shader, which has no 1 / pi of its own.

@@ -1,13 +1,7 @@
-// Shades a mesh.
+// Shades a mesh. A back face's normal is turned round, as in glTF.
 
-#define VARYING in
-#include "material.glsl"
-#include "varyings.glsl"
+#include "mesh_fragment.glsl"
 
 out vec4 color;
 
-void main() {
-    int triangle = FIRST_TRIANGLE + gl_PrimitiveID;
-    vec3 x = varyings.position;
-    color = vec4(shade(Surface(x, varyings.normal, varyings.ambient, x, triangle)), 1.0);
-}
+void main() { color = vec4(shade_fragment(gl_FrontFacing ? varyings.normal : -varyings.normal), ALPHA); }

@@ -15,10 +15,20 @@ struct March {
 
 vec3 field_from_world(vec3 x) { return FIELD_FROM_WORLD * vec4(x, 1.0); }
 
-// The shape moves and turns with its object, but scaling only widens the window onto it.
-float field(vec3 x) { return user_distance(FIELD_SCALE * field_from_world(x)); }
+// The shape moves and turns with its object, and with FOLLOW_SCALE it stretches too.
+float field(vec3 x) { return user_distance((FOLLOW_SCALE ? vec3(1.0) : FIELD_SCALE) * field_from_world(x)); }
+
+// Turns the field's value into metres along a ray.
+float step_factor(vec3 direction) {
+    return FOLLOW_SCALE ? 1.0 / length(mat3(FIELD_FROM_WORLD) * direction) : 1.0;
+}
+
+bool inside_sphere(vec3 p) {
+    return FOLLOW_SCALE ? length(p) <= 0.5 : length(FIELD_SCALE * p) <= 0.28867513459 * length(FIELD_SCALE);
+}
 
 bool inside_bound(vec3 x) {
+    if (FIELD_BOUND == SPHERE) return inside_sphere(field_from_world(x));
     return FIELD_BOUND == SCREEN || all(lessThan(abs(field_from_world(x)), vec3(0.5)));
 }
 
@@ -28,7 +38,7 @@ March march_uraymarching(vec3 start, vec3 direction, float limit, Budget budget)
     float travelled = 0.0;
     float h = 0.0;
     for (int i = 0; i < budget.loop; ++i) {
-        h = field(x);
+        h = step_factor(direction) * field(x);
         travelled += h;
         x += h * direction;
         if (h < budget.min_distance || travelled > limit || !inside_bound(x)) break;

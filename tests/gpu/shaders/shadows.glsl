@@ -1,7 +1,8 @@
-// Hard shadows: one ray to the light's centre, against every triangle and the field.
+// Shadows: one ray to the light's centre, against every triangle and the field; or else the map.
 
 #include "lights.glsl"
 #include "sdf.glsl"
+#include "shadow_map.glsl"
 
 const int NO_TRIANGLE = -1;
 
@@ -56,6 +57,8 @@ bool field_blocks(vec3 origin, vec3 direction, float distance) {
 
 // 1 if `origin` sees the light, else 0. The ray ignores `own_triangle`, so it needs no bias.
 float visibility(Light light, vec3 origin, int own_triangle) {
+    if (SHADOW_METHOD == SHADOW_MAP) return map_visibility(origin);
+
     Incidence ray = incidence(light, origin);
     if (SHADOW_TRIANGLES > 0 && meshes_block(origin, ray.to_light, ray.distance, own_triangle)) return 0.0;
     if (FIELD_CASTS_SHADOWS && field_blocks(origin, ray.to_light, ray.distance)) return 0.0;

@@ -4,4 +4,5 @@ VARYING Varyings {
     vec3 position;
     vec3 normal;
     vec3 ambient;
+    vec2 uv;
 } varyings;

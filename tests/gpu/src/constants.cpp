@@ -35,11 +35,33 @@ Value glsl(const Transform& t) {
     return construct("mat4x3", {glsl(t.x), glsl(t.y), glsl(t.z), glsl(t.origin)});
 }
 
+template <std::size_t N>
+Value glsl(const std::array<float, N>& parts) {
+    std::vector<Value> arguments(N);
+    std::ranges::transform(parts, arguments.begin(), [](float part) { return glsl(part); });
+    return construct(fmt::format("vec{}", N), arguments);
+}
+
+Value glsl(const Cascade& cascade) {
+    return construct("Cascade", {glsl(cascade.atlas_from_world), glsl(cascade.sphere)});
+}
+
+Value glsl(const MToon& m) {
+    return construct(
+        "MToon", {glsl(m.shade_color), glsl(m.shading_shift), glsl(m.shading_toony), glsl(m.gi_equalization),
+                  glsl(m.rim_color), glsl(m.rim_power), glsl(m.rim_lift), glsl(m.rim_lighting_mix)});
+}
+
+Value glsl(const Outline& outline) {
+    return construct("Outline", {glsl(outline.space), glsl(outline.width), glsl(outline.color),
+                                 glsl(outline.lighting_mix)});
+}
+
 Value glsl(const Light& light) {
     const auto cosine = [](float cone_degrees) { return glsl(std::cos(radians(cone_degrees) / 2)); };
     return construct("Light",
                      {glsl(light.type), glsl(light.position), glsl(light.direction), glsl(light.intensity),
-                      cosine(light.inner_degrees), cosine(light.outer_degrees)});
+                      cosine(light.inner_degrees), cosine(light.outer_degrees), glsl(light.range)});
 }
 
 /// GLSL has no empty arrays, so an empty list gets one default element.
@@ -72,6 +94,7 @@ std::string light_constants(std::span<const Light> lights) {
     std::string text = constant("LIGHT_COUNT", static_cast<int>(lights.size()));
     text += constant("LIGHTS", lights);
     text += constant("MAIN_LIGHT", sun != lights.end() ? *sun : Light{});
+    text += constant("MAIN_LIGHT_INDEX", static_cast<int>(sun - lights.begin()));
     return text;
 }
 
@@ -82,10 +105,43 @@ std::string probe_constants(const Probe& probe) {
     return text;
 }
 
-std::string fog_constants(const Fog& fog) {
+std::string shadow_constants(const Shadows& shadows) {
+    std::string text = constant("SHADOW_METHOD", shadows.method);
+    text += constant("SHADOW_FILTER", shadows.filter);
+    text += constant("SHADOW_RESOLUTION", shadows.resolution);
+    text += constant("SHADOW_DISTANCE", shadows.distance);
+    text += constant("SHADOW_BORDER", shadows.border);
+    text += constant("SHADOW_DEPTH_BIAS", shadows.depth_bias);
+    text += constant("SHADOW_NORMAL_BIAS", shadows.normal_bias);
+    text += constant("SHADOW_NEAR", shadows.near);
+    text += constant("CASCADE_COUNT", static_cast<int>(shadows.cascades.size()));
+    text += constant("CASCADES", std::span(shadows.cascades));
+    return text;
+}
+
+std::string material_constants(const Material& material) {
+    std::string text = constant("MATERIAL", material.shading);
+    text += constant("COLOR", material.color);
+    text += constant("ALPHA", material.alpha);
+    text += constant("EMISSION", material.emission);
+    text += constant("MTOON_FACTORS", material.mtoon);
+    text += constant("OUTLINE", material.outline.value_or(Outline{}));
+    const Texture texture = material.texture.value_or(Texture{});
+    text += constant("TEXTURED", material.texture.has_value());
+    text += constant("TILING", texture.tiling);
+    text += constant("UV_OFFSET", texture.offset);
+    return text;
+}
+
+std::string fog_constants(const Fog& fog, Size picture) {
     std::string text = constant("FOG_MODEL", fog.model);
     text += constant("FOG_OFFSET", fog.offset);
     text += constant("FOG_STEPS", fog.steps);
+    text += constant("FOG_STOPS_AT_DEPTH", fog.stop_at_depth);
+    text += constant("FOG_SIZE", fog_buffer_size(fog, picture));
+    text += constant("FOG_UPSAMPLING", fog.upsampling);
+    text += constant("FOG_BLUR_RADIUS", fog.blur_radius);
+    text += constant("FOG_BLUR_SIGMA", fog.blur_sigma);
     text += constant("FOG_EXTINCTION", fog.extinction);
     text += constant("FOG_INTENSITY", fog.intensity);
     text += constant("FOG_COLOR", fog.color);
@@ -101,10 +157,12 @@ std::string fog_constants(const Fog& fog) {
 std::string scene_constants(const Scene& scene, int shadow_triangles) {
     std::string text = constant("SIZE", scene.size);
     text += constant("SHADOW_TRIANGLES", shadow_triangles);
+    text += constant("ROWS_FROM_BOTTOM", scene.rows_from_bottom);
+    text += shadow_constants(scene.shadows);
     text += camera_constants(scene.camera);
     text += light_constants(scene.lights);
     text += probe_constants(scene.ambient);
-    if (scene.fog) text += fog_constants(*scene.fog);
+    if (scene.fog) text += fog_constants(*scene.fog, scene.size);
     return text;
 }
 
@@ -112,9 +170,7 @@ std::string object_constants(const Object& object, int first_triangle) {
     std::string text = constant("WORLD_FROM_OBJECT", object.world_from_object);
     text += constant("OBJECT_FROM_WORLD", inverse(object.world_from_object));
     text += constant("FIRST_TRIANGLE", first_triangle);
-    text += constant("MATERIAL", object.material.shading);
-    text += constant("COLOR", object.material.color);
-    text += constant("EMISSION", object.material.emission);
+    text += material_constants(object.material);
     return text;
 }
 
@@ -122,6 +178,8 @@ std::string field_constants(const Field& field, const Transform& world_from_fiel
     std::string text = constant("FIELD_FROM_WORLD", inverse(world_from_field));
     text += constant("FIELD_SCALE", world_from_field.scale());
     text += constant("FIELD_BOUND", field.bound);
+    text += constant("FOLLOW_SCALE", field.follow_scale);
+    text += constant("CAMERA_INSIDE", field.march.camera_inside);
     text += constant("FIELD_CASTS_SHADOWS", casts_shadows);
     text += constant("MARCH_STYLE", field.march.style);
     text += constant("LOOP", field.march.loop);

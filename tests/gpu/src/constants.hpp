@@ -7,7 +7,7 @@
 // The scene as GLSL constants. The driver folds them, which leaves each shader only the work of its scene.
 namespace gpu {
 
-/// The camera, the lights, the ambient probe and the fog.
+/// The camera, the lights, the shadows, the ambient probe and the fog.
 std::string scene_constants(const Scene& scene, int shadow_triangles);
 
 /// The object being drawn. `first_triangle` is its place among the triangles that cast shadows.

@@ -79,7 +79,7 @@ void render(const Options& options) {
     if (!options.size.empty()) scene.size = parse_size(options.size);
 
     const Context context;
-    const Target target(scene.size, target_formats.at(options.target));
+    const Target target(scene.size, target_formats.at(options.target), scene.samples);
     const Renderer renderer(scene, bug);
     renderer.draw(target);  // drivers finish compiling here, so this frame is not timed
     if (options.timed_frames > 0) {

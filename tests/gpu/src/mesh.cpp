@@ -115,6 +115,7 @@ Mesh plane() {
 Mesh quad() {
     Mesh mesh;
     add_rectangle(mesh, {}, {0.5F, 0, 0}, {0, 0.5F, 0});
+    for (Vertex& vertex : mesh.vertices) vertex.uv = {vertex.position.x + 0.5F, vertex.position.y + 0.5F};
     return mesh;
 }
 

@@ -11,6 +11,7 @@ namespace gpu {
 struct Vertex {
     Vec3 position;
     Vec3 normal;
+    std::array<float, 2> uv{};  ///< only a quad has them
 };
 
 /// Triangles whose front faces wind anticlockwise.

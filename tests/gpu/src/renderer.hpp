@@ -4,21 +4,15 @@
 #include <vector>
 
 #include "bugs.hpp"
-#include "gl.hpp"
+#include "draw.hpp"
+#include "fog_pass.hpp"
 #include "scene.hpp"
+#include "shadow_pass.hpp"
 #include "target.hpp"
 
 namespace gpu {
 
-/// One draw call, with a program made for it.
-struct Draw {
-    GLuint program = 0;
-    GLuint vertex_array = 0;
-    GLsizei index_count = 0;
-    GLenum front_face = GL_CCW;
-};
-
-/// A scene made ready to draw: its objects in the order of the file, then its fog.
+/// A scene made ready to draw: its shadow map, its objects with their outlines, then its fog.
 class Renderer {
 public:
     Renderer(const Scene& scene, const std::optional<Bug>& bug);
@@ -27,10 +21,16 @@ public:
     void draw(const Target& target) const;
 
 private:
+    struct Surface {
+        Draw draw;
+        std::optional<Blend> blend;
+    };
+
     Vec3 background_;
     bool needs_depth_;
-    std::vector<Draw> objects_;
-    std::optional<Draw> fog_;
+    std::optional<ShadowPass> shadows_;
+    std::vector<Surface> surfaces_;
+    std::optional<FogPass> fog_;
 };
 
 }  // namespace gpu

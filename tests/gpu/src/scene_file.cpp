@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <fstream>
 #include <iterator>
+#include <list>
+#include <tuple>
 
 #include "error.hpp"
 #include "table.hpp"
@@ -30,11 +32,23 @@ fs::path read_path(Table& table, std::string_view key, const fs::path& folder) {
     return path;
 }
 
-Size read_render(Table& table) {
+struct Render {
+    Size size;
+    int samples;
+    bool rows_from_bottom;
+};
+
+Render read_render(Table& table) {
     table.optional_choice<bool>("mode", {{"shader", true}});
     const Size fallback;
     const auto [width, height] = table.get("size", std::array{fallback.width, fallback.height});
-    return {width, height};
+    const bool rows_from_bottom =
+        table.optional_choice<bool>("row_origin", {{"top", false}, {"bottom", true}});
+    const int samples = table.get("msaa", 1);
+    if (samples != 1 && samples != 4) table.fail("msaa", "must be 1 or 4");
+    if (samples > 1 && !rows_from_bottom) table.fail("msaa", "needs row_origin = \"bottom\"");
+    if (table.get("reversed_z", false)) table.fail("reversed_z", "OpenGL's depth is not reversed");
+    return {{width, height}, samples, rows_from_bottom};
 }
 
 Camera read_camera(Table& table) {
@@ -68,8 +82,43 @@ Probe read_probes(Table& table, const std::array<Vec3, 9>& sh) {
             .per_vertex = table.optional_choice<bool>("evaluate", {{"pixel", false}, {"vertex", true}})};
 }
 
-bool read_shadow_rays(Table& table) {
-    return table.optional_choice<bool>("method", {{"rays", true}, {"none", false}});
+std::vector<Cascade> read_cascades(Table& table) {
+    const std::size_t count = table.positive("cascades", 1);
+    if (count != 1 && count != 4) table.fail("cascades", "must be 1 or 4");
+    const auto matrices = table.get<std::vector<std::array<float, 16>>>("matrices");
+    const auto spheres = table.get<std::vector<std::array<float, 4>>>("spheres");
+    if (matrices.size() != count) table.fail("matrices", "expected one for each cascade");
+    if (spheres.size() != count) table.fail("spheres", "expected one for each cascade");
+
+    std::vector<Cascade> cascades;
+    for (std::size_t i = 0; i < count; ++i) {
+        const auto& m = matrices[i];
+        if (m[12] != 0 || m[13] != 0 || m[14] != 0 || m[15] != 1)
+            table.fail("matrices", "the last row must be [0, 0, 0, 1]");
+        const auto column = [&](int j) { return Vec3{m[j], m[4 + j], m[8 + j]}; };
+        cascades.push_back({{column(0), column(1), column(2), column(3)}, spheres[i]});
+    }
+    return cascades;
+}
+
+Shadows read_shadows(Table& table) {
+    using enum ShadowMethod;
+    using enum ShadowFilter;
+    Shadows shadows;
+    shadows.method =
+        table.optional_choice<ShadowMethod>("method", {{"rays", rays}, {"map", map}, {"none", none}});
+    if (shadows.method != map) return shadows;
+
+    shadows.filter =
+        table.optional_choice<ShadowFilter>("filter", {{"hard", hard}, {"soft-medium", soft_medium}});
+    shadows.resolution = table.positive("resolution", shadows.resolution);
+    shadows.distance = table.positive("distance", shadows.distance);
+    shadows.border = table.get("border", shadows.border);
+    shadows.depth_bias = table.get("depth_bias", shadows.depth_bias);
+    shadows.normal_bias = table.get("normal_bias", shadows.normal_bias);
+    shadows.near = table.positive("near", shadows.near);
+    if (table.has("matrices")) shadows.cascades = read_cascades(table);
+    return shadows;
 }
 
 Light read_light(Table& table) {
@@ -82,6 +131,7 @@ Light read_light(Table& table) {
         table.get("angular_diameter", 0.0F);  // a shader aims at the light's centre, whatever its size
     } else {
         light.position = table.get<Vec3>("position");
+        if (table.has("range")) light.range = table.positive("range", light.range);
     }
     if (light.type != point) {
         const auto direction = table.get<Vec3>("direction");
@@ -96,19 +146,81 @@ Light read_light(Table& table) {
     return light;
 }
 
-Material read_material(Table& table) {
+MToon read_mtoon(Table& table) {
+    MToon mtoon;
+    mtoon.shade_color = table.get("shade_color", mtoon.shade_color);
+    mtoon.shading_shift = table.get("shading_shift", mtoon.shading_shift);
+    mtoon.shading_toony = table.get("shading_toony", mtoon.shading_toony);
+    mtoon.gi_equalization = table.get("gi_equalization", mtoon.gi_equalization);
+    mtoon.rim_color = table.get("rim_color", mtoon.rim_color);
+    mtoon.rim_power = table.get("rim_power", mtoon.rim_power);
+    mtoon.rim_lift = table.get("rim_lift", mtoon.rim_lift);
+    mtoon.rim_lighting_mix = table.get("rim_lighting_mix", mtoon.rim_lighting_mix);
+    return mtoon;
+}
+
+Outline read_outline(Table& table, Shading shading) {
+    using enum OutlineSpace;
+    return {.space = table.optional_choice<OutlineSpace>("space", {{"world", world}, {"screen", screen}}),
+            .width = table.get<float>("width"),
+            .color = table.get("color", Vec3{}),
+            .lighting_mix = table.get("lighting_mix", shading == Shading::mtoon ? 1.0F : 0.0F)};
+}
+
+BlendFactor read_blend_factor(Table& table, std::string_view key, BlendFactor fallback) {
+    using enum BlendFactor;
+    if (!table.has(key)) return fallback;
+    return table.choice<BlendFactor>(key, {{"Zero", zero},
+                                           {"One", one},
+                                           {"SrcAlpha", source_alpha},
+                                           {"OneMinusSrcAlpha", one_minus_source_alpha},
+                                           {"SrcColor", source_color},
+                                           {"OneMinusSrcColor", one_minus_source_color},
+                                           {"DstColor", destination_color}});
+}
+
+Blend read_blend(Table& table) {
+    Blend blend;
+    blend.source = read_blend_factor(table, "source_blend", blend.source);
+    blend.destination = read_blend_factor(table, "destination_blend", blend.destination);
+    blend.writes_depth = table.get("writes_depth", blend.writes_depth);
+    blend.queue = table.get("queue", blend.queue);
+    return blend;
+}
+
+Texture read_texture(Table& table, const fs::path& folder) {
+    Texture texture{.image = load_ppm(read_path(table, "file", folder))};
+    texture.tiling = table.get("tiling", texture.tiling);
+    texture.offset = table.get("offset", texture.offset);
+    return texture;
+}
+
+Material read_material(Table& table, const fs::path& folder) {
     using enum Shading;
     Material material;
-    material.shading =
-        table.choice<Shading>("type", {{"unlit", unlit}, {"lambert", lambert}, {"urp-toon", urp_toon}});
+    material.shading = table.choice<Shading>(
+        "type", {{"unlit", unlit}, {"lambert", lambert}, {"urp-toon", urp_toon}, {"mtoon", mtoon}});
     material.color = table.get("color", material.color);
     material.emission = table.get("emission", material.emission);
+    material.cull = table.optional_choice<Cull>(
+        "cull", {{"back", Cull::back}, {"front", Cull::front}, {"off", Cull::off}});
+    if (material.shading == mtoon) material.mtoon = read_mtoon(table);
+    if (table.optional_choice<bool>("alpha_mode", {{"opaque", false}, {"blend", true}})) {
+        material.alpha = table.get("alpha", material.alpha);
+        material.blend = read_blend(table);
+    }
+    if (table.has("texture"))
+        material.texture = table.within("texture", [&](Table& inner) { return read_texture(inner, folder); });
+    if (table.has("outline"))
+        material.outline =
+            table.within("outline", [&](Table& inner) { return read_outline(inner, material.shading); });
     return material;
 }
 
-Materials read_materials(Table& table) {
+Materials read_materials(Table& table, const fs::path& folder) {
     Materials materials;
-    for (const std::string& name : table.keys()) materials[name] = table.within(name, read_material);
+    for (const std::string& name : table.keys())
+        materials[name] = table.within(name, [&](Table& inner) { return read_material(inner, folder); });
     return materials;
 }
 
@@ -124,6 +236,7 @@ March read_march(Table& table, const Camera& camera) {
     march.shadow_loop = table.positive("shadow_loop", march.shadow_loop);
     march.shadow_min_distance = table.positive("shadow_min_distance", march.shadow_min_distance);
     march.shadow_offset = table.get("shadow_offset", 2 * (march.min_distance + march.shadow_min_distance));
+    march.camera_inside = table.get("camera_inside", march.camera_inside);
     return march;
 }
 
@@ -140,12 +253,19 @@ Field read_field(Table& table, const Camera& camera, const fs::path& folder) {
     const fs::path path = read_path(table, "sdf", folder);
     if (path.extension() != ".glsl") table.fail("sdf", "only .glsl fields are supported");
     std::ifstream file(path);
-    return {
-        .file = path.string(),
-        .source = {std::istreambuf_iterator(file), {}},
-        .bound = table.optional_choice<Bound>("bound", {{"cube", Bound::cube}, {"screen", Bound::screen}}),
-        .march = table.within("march", [&](Table& march) { return read_march(march, camera); }),
-        .properties = table.within("properties", read_properties)};
+    Field field{.file = path.string(),
+                .source = {std::istreambuf_iterator(file), {}},
+                .bound = table.optional_choice<Bound>(
+                    "bound", {{"cube", Bound::cube}, {"screen", Bound::screen}, {"sphere", Bound::sphere}}),
+                .follow_scale = table.get("follow_scale", false),
+                .march = table.within("march", [&](Table& march) { return read_march(march, camera); }),
+                .properties = table.within("properties", read_properties)};
+    const bool uraymarching_object =
+        field.march.style == MarchStyle::uraymarching && field.bound != Bound::screen;
+    if (!uraymarching_object && (field.follow_scale || field.march.camera_inside))
+        table.fail("sdf",
+                   "follow_scale and camera_inside need the uraymarching style and a cube or a sphere");
+    return field;
 }
 
 Transform read_placement(Table& table) {
@@ -172,17 +292,46 @@ Object read_object(Table& table, const Materials& materials, const Camera& camer
         if (material == materials.end()) table.fail("material", "there is no such material");
         object.material = material->second;
     }
+    const Material& material = object.material;
+    if (material.texture && !(table.has("shape") && table.get<std::string>("shape") == "quad"))
+        table.fail("material", "only a quad can have a texture");
+    if (object.field && (material.blend || material.outline || material.cull != Cull::back))
+        table.fail("material", "a field's material cannot blend, have an outline or set cull");
+    if (object.field && object.field->march.camera_inside) object.material.cull = Cull::off;
     return object;
+}
+
+/// Opaque meshes, then fields, then blended surfaces by their queue.
+auto draw_rank(const Object& object) {
+    const std::optional<Blend>& blend = object.material.blend;
+    return std::tuple(blend.has_value(), is_field(object), blend ? blend->queue : 0);
+}
+
+/// Objects of equal rank keep the order of the file.
+void sort_for_drawing(std::vector<Object>& objects) {
+    std::list<Object> sorted(std::make_move_iterator(objects.begin()),
+                             std::make_move_iterator(objects.end()));
+    sorted.sort([](const Object& a, const Object& b) { return draw_rank(a) < draw_rank(b); });
+    std::ranges::move(sorted, objects.begin());
 }
 
 Fog read_fog(Table& table, const Camera& camera) {
     using enum FogModel;
     using enum FogOffset;
+    using enum Upsampling;
     Fog fog;
     fog.model = table.choice<FogModel>("model", {{"accumulate", accumulate}, {"stepped", stepped}});
     fog.offset = table.optional_choice<FogOffset>(
         "offset", {{"none", none}, {"gradient-noise", gradient_noise}, {"bayer", bayer}});
     fog.steps = table.positive("steps", fog.steps);
+    fog.stop_at_depth = table.get("stop_at_depth", fog.stop_at_depth);
+    fog.divisor = table.positive("divisor", fog.divisor);
+    fog.upsampling = table.optional_choice<Upsampling>(
+        "upsampling",
+        {{"bilinear", bilinear}, {"depth-aware", depth_aware}, {"nearest-depth", nearest_depth}});
+    fog.blur = table.get("blur", fog.blur);
+    fog.blur_radius = table.positive("blur_radius", fog.blur_radius);
+    fog.blur_sigma = table.positive("blur_sigma", fog.blur_sigma);
     if (fog.model == accumulate) {
         fog.extinction = table.get<float>("extinction");
         fog.intensity = table.get<float>("intensity");
@@ -196,11 +345,28 @@ Fog read_fog(Table& table, const Camera& camera) {
     return fog;
 }
 
+bool can_map_shadows(const Scene& scene) {
+    if (scene.lights.size() != 1 || std::ranges::any_of(scene.objects, is_field)) return false;
+    const Light& light = scene.lights.front();
+    if (scene.shadows.cascades.empty())
+        return light.type == LightType::spot && light.range > scene.shadows.near;
+    return light.type == LightType::directional;
+}
+
 void refuse_unsupported_combinations(const Scene& scene, const Table& root) {
     const auto fields = std::ranges::count_if(scene.objects, is_field);
-    if (fields > 1 && scene.shadow_rays)
+    if (fields > 1 && has_shadow_rays(scene))
         root.fail("objects", "several fields need shadows.method = \"none\"");
+    const auto is_sphere_field = [](const Object& object) {
+        return object.field && object.field->bound == Bound::sphere;
+    };
+    if (has_shadow_rays(scene) && std::ranges::any_of(scene.objects, is_sphere_field))
+        root.fail("objects", "a sphere bound needs shadows.method = \"none\"");
     if (fields > 0 && scene.ambient.per_vertex) root.fail("probes", "a field needs evaluate = \"pixel\"");
+    if (scene.shadows.method == ShadowMethod::map && !can_map_shadows(scene))
+        root.fail("shadows",
+                  "a map needs no fields and one light: a sun with matrices, or a spot with a range");
+    if (scene.fog && scene.samples > 1) root.fail("fog", "needs render.msaa = 1");
     if (scene.fog && scene.fog->model == FogModel::accumulate && scene.lights.size() != 1) {
         root.fail("fog", "the accumulate model needs exactly one light");
     }
@@ -221,19 +387,24 @@ Scene load_scene(const fs::path& path) {
     Table root(document);
     root.optional_choice<bool>("convention", {{"gltf", true}});
     const Environment environment = root.within("environment", read_environment);
-    const Materials materials = root.within("materials", read_materials);
+    const Materials materials =
+        root.within("materials", [&](Table& table) { return read_materials(table, path.parent_path()); });
+    const Render render = root.within("render", read_render);
 
     Scene scene;
     scene.time = root.get("time", scene.time);
-    scene.size = root.within("render", read_render);
+    scene.size = render.size;
+    scene.samples = render.samples;
+    scene.rows_from_bottom = render.rows_from_bottom;
     scene.camera = root.within("camera", read_camera);
     scene.background = environment.color;
     scene.ambient = root.within("probes", [&](Table& table) { return read_probes(table, environment.sh); });
-    scene.shadow_rays = root.within("shadows", read_shadow_rays);
+    scene.shadows = root.within("shadows", read_shadows);
     scene.lights = read_each(root, "lights", read_light);
     scene.objects = read_each(root, "objects", [&](Table& table) {
         return read_object(table, materials, scene.camera, path.parent_path());
     });
+    sort_for_drawing(scene.objects);
     if (root.has("fog"))
         scene.fog = root.within("fog", [&](Table& table) { return read_fog(table, scene.camera); });
 

@@ -13,7 +13,7 @@ namespace {
 /// The object whose field stops shadow rays, or null.
 const Object* shadowing_field(const Scene& scene) {
     const auto found = std::ranges::find_if(scene.objects, is_field);
-    return scene.shadow_rays && found != scene.objects.end() ? &*found : nullptr;
+    return has_shadow_rays(scene) && found != scene.objects.end() ? &*found : nullptr;
 }
 
 void refuse_unread_properties(GLuint program, const Field& field) {
@@ -40,15 +40,24 @@ GLuint ScenePrograms::for_object(const Object& object, int first_triangle) const
     return program;
 }
 
-GLuint ScenePrograms::for_fog() const {
-    return link("screen.vert.glsl", "fog.frag.glsl", "", shadowing_field(scene_));
+GLuint ScenePrograms::for_outline(const Object& object, int first_triangle) const {
+    return link("outline.vert.glsl", "outline.frag.glsl", object_constants(object, first_triangle),
+                shadowing_field(scene_));
+}
+
+GLuint ScenePrograms::for_shadow_caster(const Object& object) const {
+    return link("shadow_caster.vert.glsl", "shadow_caster.frag.glsl", object_constants(object, 0), nullptr);
+}
+
+GLuint ScenePrograms::for_screen(std::string_view fragment) const {
+    return link("screen.vert.glsl", fragment, "", shadowing_field(scene_));
 }
 
 GLuint ScenePrograms::link(std::string_view vertex, std::string_view fragment,
                            const std::string& draw_constants, const Object* marched) const {
     const Field field = marched ? *marched->field : Field{};
     const Transform world_from_field = marched ? marched->world_from_object : Transform{};
-    const bool casts_shadows = marched && scene_.shadow_rays;
+    const bool casts_shadows = marched && has_shadow_rays(scene_);
     const std::string constants =
         constants_ + draw_constants + field_constants(field, world_from_field, casts_shadows);
 

@@ -16,7 +16,11 @@ public:
     ScenePrograms(const Scene& scene, std::optional<Bug> bug, int shadow_triangles);
 
     GLuint for_object(const Object& object, int first_triangle) const;
-    GLuint for_fog() const;
+    GLuint for_outline(const Object& object, int first_triangle) const;
+    GLuint for_shadow_caster(const Object& object) const;
+
+    /// A pass over every pixel, such as one of the fog's.
+    GLuint for_screen(std::string_view fragment) const;
 
 private:
     /// `marched` is the object whose field the program can march, or null.

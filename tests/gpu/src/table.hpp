@@ -90,6 +90,13 @@ private:
     void convert(std::string_view key, const toml::node& node, std::vector<float>& values) const;
 
     template <typename T, std::size_t N>
+    void convert(std::string_view key, const toml::node& node, std::vector<std::array<T, N>>& rows) const {
+        const toml::array* array = node.as_array();
+        if (array == nullptr) fail(key, "expected a list");
+        for (const toml::node& element : *array) convert(key, element, rows.emplace_back());
+    }
+
+    template <typename T, std::size_t N>
     void convert(std::string_view key, const toml::node& node, std::array<T, N>& values) const {
         const toml::array* array = node.as_array();
         if (array == nullptr || array->size() != N) fail(key, "expected a list of " + std::to_string(N));

@@ -1,0 +1,3 @@
+// A shadow caster writes only its depth.
+
+void main() {}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "gl.hpp"
+#include "scene.hpp"
+
+namespace gpu {
+
+/// One draw call, with a program made for it.
+struct Draw {
+    GLuint program = 0;
+    GLuint vertex_array = 0;
+    GLsizei index_count = 0;
+    GLenum front_face = GL_CCW;
+    Cull cull = Cull::back;
+    GLuint texture = 0;
+};
+
+template <typename T>
+GLuint upload(GLenum binding, const std::vector<T>& items) {
+    GLuint buffer = 0;
+    glGenBuffers(1, &buffer);
+    glBindBuffer(binding, buffer);
+    glBufferData(binding, items.size() * sizeof(T), items.data(), GL_STATIC_DRAW);
+    return buffer;
+}
+
+Draw screen_draw(GLuint program);
+Draw mesh_draw(GLuint program, const Object& object);
+
+/// Draws with whatever depth test and blending are set.
+void submit(const Draw& draw);
+
+}  // namespace gpu

@@ -1,0 +1,48 @@
+#include "shadow_pass.hpp"
+
+#include "textures.hpp"
+
+namespace gpu {
+namespace {
+
+constexpr GLint tile_uniform = 0;  // in shadow_caster.vert.glsl
+constexpr float slope_bias = 2.5F, constant_bias = 1;
+
+GLuint make_map(int resolution) {
+    const GLuint map = make_texture({resolution, resolution}, GL_DEPTH_COMPONENT16);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
+    return map;
+}
+
+}  // namespace
+
+ShadowPass::ShadowPass(const Scene& scene, const ScenePrograms& programs)
+    : tiles_across_(scene.shadows.cascades.size() > 1 ? 2 : 1),
+      tile_size_(scene.shadows.resolution / tiles_across_),
+      map_(make_map(scene.shadows.resolution)),
+      framebuffer_(make_framebuffer({}, map_)) {
+    for (const Object& object : scene.objects)
+        casters_.push_back(mesh_draw(programs.for_shadow_caster(object), object));
+}
+
+void ShadowPass::draw() const {
+    bind_texture(Unit::shadow_map, 0);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
+    glClear(GL_DEPTH_BUFFER_BIT);
+    glEnable(GL_POLYGON_OFFSET_FILL);
+    glPolygonOffset(slope_bias, constant_bias);
+    for (int tile = 0; tile < tiles_across_ * tiles_across_; ++tile) {
+        glViewport(tile % 2 * tile_size_, tile / 2 * tile_size_, tile_size_, tile_size_);
+        for (const Draw& caster : casters_) {
+            glProgramUniform1i(caster.program, tile_uniform, tile);
+            submit(caster);
+        }
+    }
+    glDisable(GL_POLYGON_OFFSET_FILL);
+    bind_texture(Unit::shadow_map, map_);
+}
+
+}  // namespace gpu
