@@ -44,3 +44,4 @@ target_compile_features(tehon-gpu PRIVATE cxx_std_20)
 target_compile_options(tehon-gpu PRIVATE -Wall -Wextra -Werror)
 target_link_libraries(tehon-gpu PRIVATE
     CLI11::CLI11 fmt::fmt OpenGL::EGL OpenGL::OpenGL tinyobjloader::tinyobjloader tomlplusplus::tomlplusplus)
+tehon_group_for_lint(tehon-gpu)
