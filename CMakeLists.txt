@@ -20,6 +20,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(cmake/dependencies.cmake)
 include(cmake/options.cmake)
 include(cmake/embed.cmake)
+include(cmake/lint.cmake)
 
 # What the library and its two modules share.
 file(GLOB base_sources CONFIGURE_DEPENDS src/base/*.cpp)
@@ -56,7 +57,9 @@ add_dependencies(tehon_library tehon-codecs tehon-compiler)
 # Little time is spent in these, and they would take most of the build's.
 file(GLOB cold_sources CONFIGURE_DEPENDS src/workflow/*.cpp src/load/read_*.cpp src/load/shader_*.cpp src/load/u*.cpp
      src/jit/source.cpp)
-set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O1)
+if(NOT TEHON_FOR_LINT)
+  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O1)
+endif()
 # The code is vectorised by hand. The loops over lanes that are left would become slow gathers.
 target_compile_options(tehon_library PRIVATE -fno-tree-vectorize)
 tehon_precompile(tehon_library)
@@ -70,3 +73,4 @@ if(TEHON_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+tehon_group_for_lint(tehon_base tehon-compiler tehon_library tehon)

@@ -10,7 +10,7 @@ using namespace tehon;
 namespace {
 
 /// One ray along -z.
-const std::string kRay =
+const std::string kFogRay =
     "render = { size = [1, 1], samples = 64, aov = 'fog_buffer' }\ncamera = { position = [0, 0, 0], height = "
     "1e-4, far = 100 }\n";
 const std::string kSun = "lights.sun = { type = 'directional', direction = [0, -1, 0], intensity = 10 }\n";
@@ -30,12 +30,12 @@ Estimate traced(const Sandbox& box, const std::string& scene, Settings settings 
 
 TEST_CASE("accumulate gives its worked values") {
     const std::string scene =
-        kRay + kSun + "fog = { model = 'accumulate', steps = 16, extinction = 0.01, intensity = 0.5 }\n";
+        kFogRay + kSun + "fog = { model = 'accumulate', steps = 16, extinction = 0.01, intensity = 0.5 }\n";
     CHECK_NEAR(light_of(scene), 0.68, 1e-5);
     CHECK_NEAR(light_of(scene, {"fog.steps=32"}), 2.64, 1e-5);
     CHECK_NEAR(light_of(scene, {"objects.roof={shape='cube',position=[0,3,-34],scale=[1,1,22]}"}), 0.55,
                1e-5);
-    CHECK_NEAR(light_of(kRay + kSun +
+    CHECK_NEAR(light_of(kFogRay + kSun +
                         "fog = { model = 'accumulate', steps = 16, falloff = [1, 0.5, 2], intensity = 0.5 }"),
                0.826748, 1e-5);
     const std::string wall =
@@ -72,7 +72,7 @@ TEST_CASE("phases, offsets, the blur and the enlargement give their worked value
 }
 
 TEST_CASE("uniform fog in sunlight, by each form of integration") {
-    const std::string scene = kRay + kSun + kMedium;
+    const std::string scene = kFogRay + kSun + kMedium;
     CHECK_NEAR(light_of(scene, {"fog.steps=4"}), 0.550463, 1e-5);
     CHECK_NEAR(light_of(scene, {"fog={steps=77,offset='bayer',divisor=2,blur=true}"}), 0.550463, 1e-5);
     CHECK_NEAR(light_of(scene, {"fog={steps=4,integration='before'}"}), 0.699499, 1e-5);
@@ -85,7 +85,7 @@ TEST_CASE("uniform fog in sunlight, by each form of integration") {
 }
 
 TEST_CASE("a lamp in fog: the stepper converges to the closed forms, at second order") {
-    const std::string scene = kRay + kLamp + kMedium;
+    const std::string scene = kFogRay + kLamp + kMedium;
     CHECK_NEAR(light_of(scene, {"fog={scattering=8e-8,absorption=0,steps=512}"}) * 1e6, 0.836689, 2e-5);
     CHECK_NEAR(light_of(scene, {"fog={dim_light=true,steps=1024}"}), 0.366631, 1e-5);
     CHECK_NEAR(light_of(scene, {"fog={dim_light=true,steps=1024,anisotropy=0.6}"}), 0.387292, 1e-5);
@@ -102,7 +102,7 @@ TEST_CASE("paths give the closed forms") {
     const std::string medium =
         GENERATE("fog.scattering=0.08", "fog={density='even.hlsl',scattering=0.16,absorption=0.04}");
     CAPTURE(medium);
-    const std::string lamp = kRay + kLamp + kMedium;
+    const std::string lamp = kFogRay + kLamp + kMedium;
     CHECK_AGREES(traced(box, lamp, {medium, "fog.max_scatterings=1"}), 0.366631, 1e-5);
     CHECK_AGREES(traced(box, lamp, {medium, "fog={max_scatterings=1,anisotropy=0.6}"}), 0.387292, 1e-5);
     CHECK_AGREES(
@@ -113,14 +113,14 @@ TEST_CASE("paths give the closed forms") {
 
     // A slab ten thick, with the sun 60 degrees from its normal.
     const std::string slab =
-        kRay + kMedium +
+        kFogRay + kMedium +
         "lights.sun = { type = 'directional', direction = [0.8660254, 0, -0.5], intensity = 10 }";
     CHECK_AGREES(
         traced(box, slab,
                {medium, "fog={max_scatterings=1,range=1e4,bounds={min=[-1e3,-1e3,-11],max=[1e3,1e3,-1]}}"}),
         0.201641, 1e-5);
     // A furnace, in coloured fog.
-    CHECK_AGREES(traced(box, kRay + kMedium,
+    CHECK_AGREES(traced(box, kFogRay + kMedium,
                         {medium, "environment.color=1",
                          "fog={scattering=[0.3,0.1,0.02],absorption=0,anisotropy=0.5,range=8}"}),
                  1, 1e-4);
@@ -129,7 +129,7 @@ TEST_CASE("paths give the closed forms") {
 TEST_CASE("height fog has its closed form, and the user's own density matches it") {
     const Sandbox box;
     box.write("height.glsl", "float density(vec3 p) { return exp(-0.2 * p.y); }");
-    const std::string scene = kRay +
+    const std::string scene = kFogRay +
                               "environment = { color = 1, sh = [[0, 0, 0], [0, 0, 0], [0, 0, 0], [0, 0, 0]] "
                               "}\nfog = { absorption = 0.1, range = 20, steps = 512 }";
     const std::string upward = "camera={position=[0,1,0],look_at=[0,1.5,-0.8660254]}";
@@ -141,7 +141,7 @@ TEST_CASE("height fog has its closed form, and the user's own density matches it
                       Catch::Matchers::StartsWith("fog.max_density"));
 
     // With scattering, paths agree with a fine stepper.
-    const std::string lit = kRay + kSun + kLamp + kMedium;
+    const std::string lit = kFogRay + kSun + kLamp + kMedium;
     const Settings thinning = {upward,
                                "fog={height_falloff=0.2,max_scatterings=1,dim_light=true,steps=2048}"};
     CHECK_AGREES(traced(box, lit, thinning), light_of(lit, thinning), 1e-4);
@@ -170,7 +170,7 @@ TEST_CASE("no light falls outside a spot light's lit span") {
 
 TEST_CASE("fog that makes no sense is refused") {
     const Sandbox box;
-    box.write("a.toml", kRay + kMedium);
+    box.write("a.toml", kFogRay + kMedium);
     for (const std::string key : {"fog.scattering=-1", "fog.steps=0", "fog.anisotropy=1", "fog.divisor=0"})
         CHECK_HOLDS(box.error_of("a.toml", {key}), key.substr(0, key.find('=')));
 }

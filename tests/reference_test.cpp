@@ -29,7 +29,7 @@ objects.luminaire.position = [0, -0.5, 0]
     return text;
 }
 
-const std::string kSquare = R"(
+const std::string kSmallFloor = R"(
 camera = { position = [0, 0, -2], look_at = [0, 0, 0], fov_y = 90 }
 materials.floor.color = [0.885809, 0.698859, 0.666422]
 objects.floor = { shape = "plane", material = "floor", position = [0, -1, 0], scale = 0.2 }
@@ -49,13 +49,13 @@ TEST_CASE("Mitsuba's pictures agree by the means of their regions") {
         double tolerance;  ///< Mitsuba 2.2.1 rendered spectrally, which shifts colours a little.
     };
     const Reference references[] = {
-        {"point", kSquare + "lights.a = { type = 'point', position = [0, 1, 0] }", 3, 0.003},
+        {"point", kSmallFloor + "lights.a = { type = 'point', position = [0, 1, 0] }", 3, 0.003},
         {"cbox-d1", cornell_box(*folder / "evaluation/meshes"), 0, 0.01},
         {"cbox-d6", cornell_box(*folder / "evaluation/meshes"), 5, 0.01},
         {"emissive-plane",
-         kSquare + "materials.lamp = { color = 0, emission = 1 }\n"
-                   "objects.lamp = { shape = 'quad', material = 'lamp', position = [0, 1, 0], rotation = "
-                   "[90, 0, 0], scale = 2 }",
+         kSmallFloor + "materials.lamp = { color = 0, emission = 1 }\n"
+                       "objects.lamp = { shape = 'quad', material = 'lamp', position = [0, 1, 0], rotation = "
+                       "[90, 0, 0], scale = 2 }",
          3, 0.01},
         {"room",
          room + "materials.wall.color = 0.8\ncamera = { position = [-0.5, 0, 0], look_at = [1, 0, 0], up = "

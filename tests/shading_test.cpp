@@ -6,7 +6,7 @@ using namespace tehon;
 namespace {
 
 /// One pixel of a floor whose normal is +y, seen from above and lit by a sun of shader colour 1.
-const std::string kFloor = R"(
+const std::string kLitFloor = R"(
 convention = "unity"
 render.size = [1, 1]
 camera = { position = [0, 5, 0], look_at = [0, 0, 0], height = 0.001 }
@@ -24,7 +24,7 @@ std::string eye_at(const Vec3d& v) {
 }
 
 std::map<std::string, Vec3f> shade(const std::string& material, const Settings& more = {}) {
-    return Sandbox().terms(kFloor + "materials.m = " + material, more);
+    return Sandbox().terms(kLitFloor + "materials.m = " + material, more);
 }
 
 }  // namespace
@@ -76,7 +76,7 @@ TEST_CASE("toon-lit and its G-buffer") {
     const Sandbox box;
     box.write("face.exr", make_image(2, 1, [](int x, int) { return Vec3f(x == 0 ? 0.1f : 0.5f); }));
     const auto face = [&](double degrees) {
-        return box.terms(kFloor +
+        return box.terms(kLitFloor +
                              "materials.m = { type = 'toon-lit', face_forward = [0, 0, 1], face_texture = { "
                              "file = 'face.exr', filter = 'point', tiling = [0, 0], offset = [0.75, 0] } }",
                          {sun_from({std::sin(radians(degrees)), 0.7, std::cos(radians(degrees))}),

@@ -92,6 +92,18 @@ const std::vector<Command> kCommands = {
        {"--calibrate", nullptr, "Take the captures as good, and propose limits"}},
       kSuite,
       kLimits}},
+    {"study",
+     "Measure each variant of an approximation against its ground truth",
+     {"SCENE|SUITE"},
+     {{{"-o,--output", "DIR", "Where the tables, figures and report go", true},
+       {"--vary", "KEY=A,B,..", "Try each value; with none, find what each term costs"},
+       {"--target", "METRIC=X", "Name the cheapest variant within this, such as flip=0.02"},
+       {"--picture", "IMAGE", "Also judge this picture from another renderer"},
+       {"--exact", "all|TERM,..", "The truth's terms (default: those that are varied)"},
+       {"--mode", "path", "Take a path-traced picture as the truth"},
+       {"--time-limit", "SECONDS", "For refining each truth (default: 30)"},
+       {"--size", "WxH", "The pictures' size"},
+       {"-D,--define", "KEY=VALUE", "Override a scene key"}}}},
 };
 
 }  // namespace

@@ -14,8 +14,8 @@ ExitCode run(int argc, char** argv, Console& console) {
     console.quiet = arguments->has("--quiet");
     console.json = arguments->has("--json");
     const std::map<std::string, ExitCode (*)(const Arguments&, Console&)> commands = {
-        {"render", run_render},   {"bake", run_bake},   {"inspect", run_inspect},
-        {"compare", run_compare}, {"batch", run_batch}, {"check", run_check}};
+        {"render", run_render}, {"bake", run_bake},   {"inspect", run_inspect}, {"compare", run_compare},
+        {"batch", run_batch},   {"check", run_check}, {"study", run_study}};
     const int threads = arguments->integers("--threads", "N").value_or(std::vector{0})[0];
     if (threads > kMaxThreads) fail("--threads: is past the limit of {}", kMaxThreads);
     ExitCode code = kSuccess;

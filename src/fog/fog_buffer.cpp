@@ -93,18 +93,19 @@ std::array<Float, 4> upsampling_weights(FogUpsampling mode, std::array<Float, 4>
     return weights;
 }
 
-FogColor FogBuffer::enlarge(const Vector2<Int>& pixel, Float view_depth) const {
+FogColor FogBuffer::enlarge(const Vector2<Int>& pixel, Float view_depth, bool bottom_origin) const {
     const Float x = (to_float(pixel.x) + 0.5f) * (float(size_.x) / float(picture_size_.x)) - 0.5f,
                 y = (to_float(pixel.y) + 0.5f) * (float(size_.y) / float(picture_size_.y)) - 0.5f;
     std::array<Vec4, 4> lights, transmittances;
     std::array<Float, 4> weights, depths;
     for (int i = 0; i < 4; ++i) {
-        const RowPointers rows =
-            rows_at(values_.data(), index_of({to_int(floor(x)) + i % 2, to_int(floor(y)) + i / 2}));
+        const bool is_below = (i >= 2) != bottom_origin;
+        const RowPointers rows = rows_at(
+            values_.data(), index_of({to_int(floor(x)) + i % 2, to_int(floor(y)) + (is_below ? 1 : 0)}));
         lights[i] = load_rows(rows, 0);
         transmittances[i] = load_rows(rows, 4);
         depths[i] = transmittances[i].w;
-        weights[i] = (i % 2 == 0 ? 1 - frac(x) : frac(x)) * (i < 2 ? 1 - frac(y) : frac(y));
+        weights[i] = (i % 2 == 0 ? 1 - frac(x) : frac(x)) * (is_below ? frac(y) : 1 - frac(y));
     }
     weights = upsampling_weights(fog_.upsampling, weights, depths, view_depth);
     FogColor sum{Vec3(0), Vec3(0), 0};

@@ -18,7 +18,8 @@ public:
     /// Lanes outside the buffer are dropped.
     void store(const Vector2<Int>& texel, const FogColor& color, Float view_depth);
     void blur();
-    FogColor enlarge(const Vector2<Int>& pixel, Float view_depth) const;
+    /// Of texels that are equally near in depth, the one in the row that is counted first wins.
+    FogColor enlarge(const Vector2<Int>& pixel, Float view_depth, bool bottom_origin) const;
 
 private:
     /// The light and how shadowed it is, then the transmittance and the depth.

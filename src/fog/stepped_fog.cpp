@@ -1,5 +1,6 @@
 #include "fog/stepped_fog.h"
 
+#include "base/cost.h"
 #include "math/dither.h"
 
 namespace tehon {
@@ -53,6 +54,7 @@ FogColor accumulate(const Scene& scene, Air& air, const FogRay& r, TermLog* log)
             if (any(lanes)) samples[count++] = {position, lanes, 1};
         }
         air.find_shadows(light, std::span(samples).first(count));
+        add_cost(Cost::kFogSteps, count * kLanes);
         for (size_t i = 0; i < count; ++i) {
             const auto& [at, lanes, visibility] = samples[i];
             extinction += growth;
@@ -83,6 +85,7 @@ public:
     FogColor march() {
         for (first_ = 0; first_ < fog_.steps && any(lanes_); first_ += kStepsAtOnce) {
             count_ = min(kStepsAtOnce, fog_.steps - first_);
+            add_cost(Cost::kFogSteps, size_t(count_) * size_t(count(lanes_)));
             weigh_steps();
             for (size_t light = 0; light < scene_.lights.size(); ++light) {
                 if (scene_.lights[light].mode != LightMode::kBaked) add_light(int(light));

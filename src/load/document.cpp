@@ -34,7 +34,7 @@ Node convert(const toml::node& from, const std::shared_ptr<const Origin>& origin
             return a.first->source().begin < b.first->source().begin;
         });
         for (const auto& [key, value] : entries)
-            std::get<Node::Entries>(node.value).emplace_back(key->str(), convert(*value, origin));
+            std::get<Node::Entries>(node.value).push_back({std::string(key->str()), convert(*value, origin)});
     } else if (const toml::array* array = from.as_array()) {
         Node::Array& items = node.value.emplace<Node::Array>();
         for (const toml::node& item : *array) items.push_back(convert(item, origin));
@@ -70,8 +70,8 @@ std::string quoted(const std::string& text) {
 
 const Node* Node::find(std::string_view key) const {
     if (as<Entries>() == nullptr) return nullptr;
-    const auto found = std::ranges::find(*as<Entries>(), key, &Entries::value_type::first);
-    return found == as<Entries>()->end() ? nullptr : &found->second;
+    const auto found = std::ranges::find(*as<Entries>(), key, &Entry::key);
+    return found == as<Entries>()->end() ? nullptr : &found->node;
 }
 
 std::string Node::place() const {
@@ -143,7 +143,7 @@ Node setting_of(std::string_view key, const Node& value) {
     while (auto* entries = std::get_if<Node::Entries>(&leaf->value)) {
         if (entries->size() != 1) fail("{}: \"{}\" is not one key", value.place(), key);
         leaf->line = value.line;
-        leaf = &entries->front().second;
+        leaf = &entries->front().node;
     }
     *leaf = value;
     return document;
@@ -156,11 +156,11 @@ void merge_into(Node& document, const Node& overrides) {
         return;
     }
     for (const auto& [key, value] : *overrides.as<Node::Entries>()) {
-        const auto found = std::ranges::find(*entries, key, &Node::Entries::value_type::first);
+        const auto found = std::ranges::find(*entries, key, &Node::Entry::key);
         if (found == entries->end()) {
-            entries->emplace_back(key, value);
+            entries->push_back({key, value});
         } else {
-            merge_into(found->second, value);
+            merge_into(found->node, value);
         }
     }
 }

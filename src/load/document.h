@@ -19,8 +19,9 @@ struct Origin {
 
 struct Node {
     using Array = std::vector<Node>;
+    struct Entry;
     /// In the order that they were written.
-    using Entries = std::vector<std::pair<std::string, Node>>;
+    using Entries = std::vector<Entry>;
 
     std::variant<Entries, Array, bool, int64_t, double, std::string> value;
     std::shared_ptr<const Origin> origin;
@@ -35,6 +36,11 @@ struct Node {
     std::string place() const;
     /// In TOML's syntax, on one line.
     std::string to_text() const;
+};
+
+struct Node::Entry {
+    std::string key;
+    Node node;
 };
 
 Node parse_document(const std::string& text, const Path& path);

@@ -22,8 +22,10 @@ public:
     template <class Value>
     void write(std::string_view name, const Value& value, Mask lanes, std::string_view light = "") {
         const auto* first = reinterpret_cast<const Float*>(&value);
-        entries.push_back(
-            {std::string(name), std::string(light), {first, first + sizeof(Value) / sizeof(Float)}, lanes});
+        entries.push_back({std::string(name),
+                           std::string(light),
+                           {first, reinterpret_cast<const Float*>(&value + 1)},
+                           lanes});
     }
 
     std::vector<Entry> entries;

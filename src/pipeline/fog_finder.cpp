@@ -1,5 +1,6 @@
 #include "pipeline/fog_finder.h"
 
+#include "base/cost.h"
 #include "path/medium_sampling.h"
 
 namespace tehon {
@@ -18,6 +19,7 @@ void FogFinder::find_shadows(int index, std::span<AirSample> samples) {
     if (!stage_.casts_shadows(light)) return;
     if (const LightMaps* maps = stage_.maps_of(index)) {
         maps->find_visibility(samples, light.shadow_strength);
+        add_cost(Cost::kShadowLookups, samples.size() * kLanes);
         return;
     }
     queries_.clear();

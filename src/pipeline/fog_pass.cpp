@@ -47,7 +47,9 @@ private:
 
     FogColor march_texels(const Pixels& texels, Float& view_depth, TermLog* log = nullptr) {
         const Vec2 center = buffer_->center_of(texels);
-        view_depth = view_depth_at({to_int(center.x), to_int(center.y)});
+        // A centre on the line between two rows belongs to the one that is counted later.
+        view_depth = view_depth_at(
+            {to_int(center.x), to_int(scene_.render.bottom_origin ? ceil(center.y) - 1 : center.y)});
         return march(texels, (scene_.render.size.y + fog_.divisor - 1) / fog_.divisor, center, view_depth,
                      log);
     }
@@ -68,8 +70,9 @@ private:
 
     FogColor fog_at(const Pixels& pixels, TermLog* log = nullptr) {
         const Float view_depth = view_depth_at(pixels);
-        return buffer_ ? buffer_->enlarge(pixels, min(view_depth, scene_.camera.far))
-                       : march(pixels, scene_.render.size.y, centers_of(pixels), view_depth, log);
+        return buffer_
+                   ? buffer_->enlarge(pixels, min(view_depth, scene_.camera.far), scene_.render.bottom_origin)
+                   : march(pixels, scene_.render.size.y, centers_of(pixels), view_depth, log);
     }
 
     void lay_over(const Tile& tile) {

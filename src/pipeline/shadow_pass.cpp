@@ -1,5 +1,6 @@
 #include "pipeline/shadow_pass.h"
 
+#include "base/cost.h"
 #include "base/per_thread.h"
 #include "pipeline/view.h"
 #include "sdf/march.h"
@@ -127,6 +128,7 @@ void draw_shadow_maps(const SurfaceReader& surfaces, const Light& light, LightMa
             for (size_t i = begin; i < end; ++i) renderer.render(tiles[i]);
         });
         map.repeat_edges();
+        add_cost(Cost::kBytesStored, whole.area() * sizeof(uint16_t));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "pipeline/stage.h"
 
 #include "bake/baker.h"
+#include "base/cost.h"
 #include "pipeline/aovs.h"
 #include "pipeline/shadow_pass.h"
 #include "scene/probe_encoding.h"
@@ -67,6 +68,12 @@ void Stage::prepare_probes(const ProgressCallback& progress) {
         data = std::make_shared<ProbeData>(encoded_as_apv(*data));
     }
     probes.emplace(data, scene.probes);
+    // Unity's textures take 16 bytes a probe, and as many again for L2.
+    const size_t terms = term_count(scene.probes.bands);
+    add_cost(Cost::kBytesStored,
+             data->probes.size() * (data->encoding == ProbeEncoding::kFloat ? terms * sizeof(Vec3f)
+                                    : terms == kShTerms                     ? 32
+                                                                            : 16));
 }
 
 const Reflections& Stage::reflections() const {
@@ -81,6 +88,7 @@ bool Stage::casts_shadows(const Light& light) const {
 
 void Stage::find_shadows(int index, std::span<ShadowQuery> queries) const {
     const Light& light = scene.lights[size_t(index)];
+    add_cost(Cost::kShadowLookups, queries.size() * kLanes);
     if (scene.render.is_exact(Term::kShadows)) {
         return light.cap_height > 0 ? integrate_shadows(*tracer, light, scene.render.term_samples, queries)
                                     : trace_shadows(*tracer, queries);

@@ -1,5 +1,6 @@
 #include "probes/probe_volume.h"
 
+#include "base/cost.h"
 #include "math/dither.h"
 #include "math/rows.h"
 #include "scene/probe_encoding.h"
@@ -59,6 +60,8 @@ Int ProbeVolume::usable_corners(Int low_probe, Int layers) const {
 }
 
 ProbeBlend ProbeVolume::blend(const ProbeCube& cube) const {
+    // A GPU reads three textures for the first two bands, and four more for the third.
+    add_cost(Cost::kProbeFetches, size_t(count(cube.found)) * (settings_.bands == ShBands::kL1 ? 3 : 7));
     // Each lane blends its eight probes with a register across the coefficients; one transpose ends it.
     alignas(Float) std::array<std::array<float, kProbeFloats>, kLanes> blended;
     RowPointers rows;

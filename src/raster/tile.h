@@ -91,6 +91,11 @@ inline void load_tile(const float* plane, const Rect& region, const Tile& tile, 
         auto* to = reinterpret_cast<float*>(packets + ptrdiff_t{row} / kBlockHeight * kTileColumns) +
                    ptrdiff_t{row} % kBlockHeight * kBlockWidth;
         const float* from = plane + ptrdiff_t{y - region.y} * region.width + (kept.x - region.x);
+        if (kept.width == kTileSide) {
+            for (ptrdiff_t i = 0; i < kTileColumns; ++i)
+                std::memcpy(to + i * kLanes, from + i * kBlockWidth, kBlockWidth * sizeof(float));
+            continue;
+        }
         for (int x = kept.x - tile.x; x < kept.right() - tile.x; ++x)
             to[x / kBlockWidth * kLanes + x % kBlockWidth] = *from++;
     }

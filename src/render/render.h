@@ -14,6 +14,7 @@ struct Rendering {
     size_t non_finite_samples = 0;
     std::vector<std::string> warnings;
     std::vector<PixelStep> pixel_log;
+    double seconds = 0;
 };
 
 /// Optional: faults in the memory that render() will draw into.

@@ -1,5 +1,7 @@
 #include "sdf/march.h"
 
+#include "base/cost.h"
+
 namespace tehon {
 namespace {
 
@@ -72,10 +74,13 @@ void march_batch(const Field& field, const MarchBudget& budget, std::span<March*
             going += any(walker.going) ? 1 : 0;
         }
     }
+    Int evaluations = 0;
     for (March* m : marches) {
+        evaluations += keep(m->active, min(m->loop + 1, budget.loop));
         m->hit = (m->ending == int(MarchEnding::kHit)) |
                  (Mask(field.march.exhausted_is_hit) & (m->ending == int(MarchEnding::kRanOut)));
     }
+    add_cost(Cost::kFieldEvaluations, uint64_t(hn::GetLane(hn::SumOfLanes(Int::Tag(), evaluations.raw))));
 }
 
 std::span<const Vec3f> taps_of(Stencil stencil) {
@@ -114,6 +119,7 @@ void gradient_normals(const Field& field, Stencil stencil, float delta, std::spa
         for (size_t i = 0; i < taps.size(); ++i)
             records[i] = field.query(query.position + taps[i] * delta, query.active);
         field.distance.run(std::span(records).first(taps.size()));
+        add_cost(Cost::kFieldEvaluations, taps.size() * size_t(count(query.active)));
         const Float base = stencil == Stencil::kForward ? records[3].distance : 0;
         Vec3 slope(0);
         for (size_t i = 0; i < taps.size(); ++i) slope += Vec3(taps[i]) * (records[i].distance - base);

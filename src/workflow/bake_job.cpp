@@ -10,8 +10,6 @@
 namespace tehon {
 namespace {
 
-Json json_of(const Vec3f& v) { return {v.x, v.y, v.z}; }
-
 /// All but the probes' own values.
 Json describe_layout(const ProbeData& data, Convention convention) {
     Json json = {{"format", "tehon probes"},

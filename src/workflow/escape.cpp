@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/error.h"
+#include "base/text.h"
+
 namespace tehon {
 
 std::string markup_text(const std::string& text) {
@@ -31,6 +34,23 @@ std::string shell_word(const std::string& text) {
     std::string quoted = "'";
     for (const char c : text) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
     return quoted + "'";
+}
+
+std::string csv_field(const std::string& text) {
+    std::string field = text.find_first_of("=+-@\t\r") == 0 && !parse_number(text) ? "\"'" : "\"";
+    for (const char c : text) field.append(c == '"' ? 2 : 1, c);
+    return field + '"';
+}
+
+std::string latex_text(const std::string& text) {
+    std::string escaped;
+    for (const char c : text) {
+        if (std::string_view("&%$#_{}").find(c) != std::string_view::npos) escaped += '\\';
+        escaped += std::string_view("\\^~[<>|").find(c) != std::string_view::npos
+                       ? fmt::format("\\texttt{{\\char{}}}", int(c))
+                       : std::string(1, c);
+    }
+    return escaped;
 }
 
 std::string base64(std::string_view bytes) {

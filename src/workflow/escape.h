@@ -10,6 +10,9 @@ namespace tehon {
 std::string markup_text(const std::string& text);
 /// One word of a POSIX shell command.
 std::string shell_word(const std::string& text);
+/// Quoted. What a spreadsheet would take for a formula starts with an apostrophe.
+std::string csv_field(const std::string& text);
+std::string latex_text(const std::string& text);
 std::string base64(std::string_view bytes);
 
 }  // namespace tehon

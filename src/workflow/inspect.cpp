@@ -10,12 +10,6 @@
 namespace tehon {
 namespace {
 
-/// The shortest decimal that gives the float back, rather than all the digits of its double.
-Json json_of(float x) {
-    return std::isfinite(x) ? Json(*parse_number(fmt::format("{}", x))) : Json(fmt::format("{}", x));
-}
-Json json_of(const Vec3f& v) { return {json_of(v.x), json_of(v.y), json_of(v.z)}; }
-
 Json lines_of(std::string_view text) { return split(trim(text), '\n'); }
 
 Json describe_objects(const Scene& scene, double& total_area) {

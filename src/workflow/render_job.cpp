@@ -58,19 +58,31 @@ RenderOutcome run(const SceneRequest& request, AssetCache& cache, const Progress
     outcome.seconds.load = loading.seconds() - loaded.compile_seconds;
     prepare(loaded.scene);
 
-    const Stopwatch rendering;
-    outcome.rendering = render(loaded.scene, progress);
-    outcome.seconds.render = rendering.seconds();
-    describe_origin(loaded, request.file, outcome.rendering);
-    report_non_finite(loaded.scene.render.crop, outcome.rendering);
-    outcome.rendering.warnings.insert(outcome.rendering.warnings.begin(), loaded.log.warnings.begin(),
-                                      loaded.log.warnings.end());
+    outcome.rendering = render_loaded(loaded, request.file, progress);
+    outcome.seconds.render = outcome.rendering.seconds;
     outcome.settings = loaded.scene.render;
     outcome.log = std::move(loaded.log);
     return outcome;
 }
 
 }  // namespace
+
+Json json_of(float x) {
+    return std::isfinite(x) ? Json(*parse_number(fmt::format("{}", x))) : Json(fmt::format("{}", x));
+}
+
+Json json_of(const Vec3f& v) { return {json_of(v.x), json_of(v.y), json_of(v.z)}; }
+
+Rendering render_loaded(const LoadedScene& loaded, const Path& file, const ProgressCallback& progress) {
+    const Stopwatch clock;
+    Rendering rendering = render(loaded.scene, progress);
+    rendering.seconds = clock.seconds();
+    describe_origin(loaded, file, rendering);
+    report_non_finite(loaded.scene.render.crop, rendering);
+    rendering.warnings.insert(rendering.warnings.begin(), loaded.log.warnings.begin(),
+                              loaded.log.warnings.end());
+    return rendering;
+}
 
 std::string version() { return TEHON_VERSION; }
 

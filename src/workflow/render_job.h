@@ -13,9 +13,12 @@ using Json = nlohmann::ordered_json;
 
 /// Names come from users' files, and need not be UTF-8.
 std::string json_text(const Json& json);
+/// The shortest decimal that gives the float back, rather than all the digits of its double.
+Json json_of(float x);
+Json json_of(const Vec3f& v);
 
 struct RenderOutcome {
-    Rendering rendering;  ///< Its warnings include those from loading.
+    Rendering rendering;
     RenderSettings settings;
     LoadLog log;
     struct {
@@ -23,7 +26,10 @@ struct RenderOutcome {
     } seconds;
 };
 
-/// Loads and renders. The image's metadata says how it was made.
+/// The image's metadata says how it was made, and the warnings include those from loading.
+Rendering render_loaded(const LoadedScene& loaded, const Path& file, const ProgressCallback& progress);
+
+/// Loads and renders.
 RenderOutcome render_scene(const SceneRequest& request, AssetCache& cache, const ProgressCallback& progress);
 
 /// Also writes the picture. Whether it can be written is found out first.

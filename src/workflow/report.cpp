@@ -10,8 +10,6 @@
 namespace tehon {
 namespace {
 
-/// Browsers struggle with a larger page.
-constexpr size_t kMostBytes = size_t{96} << 20;
 /// Float values are carried for a window this large round the worst pixel. Elsewhere the page reads the 8-bit
 /// picture.
 constexpr int kExactSide = 384;
@@ -26,7 +24,9 @@ Image shown(const ImagePair& pair, const Image& image) {
                            : display_image(image, pair.display, false);
 }
 
-std::string viewer(const Comparison& c) {
+}  // namespace
+
+std::string html_viewer(const Comparison& c) {
     const ImagePair& pair = c.pair;
     const Vec2i worst = c.tally.worst_pixel;
     const auto start = [](int center, int size) {
@@ -51,8 +51,6 @@ std::string viewer(const Comparison& c) {
         picture("error", in_magma(c.metrics.flip_map.data(), pair.width(), pair.height())));
 }
 
-}  // namespace
-
 Verdict verdict_of(const std::string& name, const Comparison& comparison, const std::string& command) {
     return {name,
             comparison.passed(),
@@ -65,8 +63,8 @@ Verdict verdict_of(const std::string& name, const Comparison& comparison, const 
 void HtmlReport::add(const Verdict& verdict, const Comparison* comparison) {
     std::string body;
     if (comparison != nullptr)
-        body = failures_.size() < kMostBytes
-                   ? viewer(*comparison)
+        body = failures_.size() < kMostPageBytes
+                   ? html_viewer(*comparison)
                    : "<p>The page is full. For the pictures, run the command below with --report.</p>";
     if (verdict.details) body += fmt::format("<pre>{}</pre>", markup_text(verdict.text));
     if (!verdict.command.empty())
@@ -84,14 +82,18 @@ void HtmlReport::add(const Verdict& verdict, const Comparison* comparison) {
 }
 
 std::string HtmlReport::page() const {
+    return html_page(title_, fmt::format("{} failed, {} passed.", failed_, passed_), failures_ + passes_);
+}
+
+std::string html_page(const std::string& title, const std::string& note, const std::string& body) {
     return fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{0}</title><style>{1}</style></head>
-<body><header><h1>{0}</h1><p>{2} failed, {3} passed. Made by tehon {4}.</p></header>
-{5}{6}<script>{7}</script></body></html>
+<body><header><h1>{0}</h1><p>{2} Made by tehon {3}.</p></header>
+{4}<script>{5}</script></body></html>
 )",
-                       markup_text(title_), embedded("workflow/report.css"), failed_, passed_, version(),
-                       failures_, passes_, embedded("workflow/report.js"));
+                       markup_text(title), embedded("workflow/report.css"), markup_text(note), version(),
+                       body, embedded("workflow/report.js"));
 }
 
 }  // namespace tehon

@@ -5,6 +5,14 @@
 
 namespace tehon {
 
+/// Browsers struggle with a larger page.
+inline constexpr size_t kMostPageBytes = size_t{96} << 20;
+
+/// The wipe, the error map and the pixel's values.
+std::string html_viewer(const Comparison& comparison);
+/// `body` is HTML, and the rest plain text.
+std::string html_page(const std::string& title, const std::string& note, const std::string& body);
+
 /// What is kept of a comparison once its pictures are let go.
 struct Verdict {
     std::string name;

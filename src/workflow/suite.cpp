@@ -5,9 +5,7 @@
 #include "workflow/compare_job.h"
 
 namespace tehon {
-namespace {
 
-/// Safe as one step of a path on any system.
 std::string file_name_of(std::string text) {
     std::ranges::replace_if(
         text,
@@ -17,6 +15,8 @@ std::string file_name_of(std::string text) {
         '_');
     return text.empty() || text.starts_with('.') ? "_" + text : text;
 }
+
+namespace {
 
 /// Calls `visit(dotted key, value)`. A key may be quoted whole, or be spelt as nested tables.
 void for_each_setting(const Node& table, const std::string& prefix,

@@ -32,6 +32,9 @@ struct Suite {
     std::vector<std::string> platforms;  ///< All that the file has, chosen or not.
 };
 
+/// Safe as one step of a path on any system.
+std::string file_name_of(std::string text);
+
 Suite load_suite(const SuiteRequest& request);
 
 }  // namespace tehon

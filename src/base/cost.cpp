@@ -1,0 +1,40 @@
+#include "base/cost.h"
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+namespace tehon {
+namespace {
+
+/// One thread's, on a cache line of their own.
+struct alignas(64) Counters {
+    std::array<std::atomic<uint64_t>, kNames<Cost>.size()> values{};
+};
+
+std::mutex all_mutex;
+std::deque<Counters> all_counters;
+
+Counters& new_counters() {
+    const std::lock_guard lock(all_mutex);
+    return all_counters.emplace_back();
+}
+
+}  // namespace
+
+void add_cost(Cost cost, uint64_t amount) {
+    thread_local Counters& own = new_counters();
+    std::atomic<uint64_t>& value = own.values[size_t(cost)];
+    value.store(value.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
+}
+
+Costs costs_so_far() {
+    const std::lock_guard lock(all_mutex);
+    Costs sums{};
+    for (const Counters& counters : all_counters) {
+        for (size_t i = 0; i < sums.size(); ++i) sums[i] += counters.values[i];
+    }
+    return sums;
+}
+
+}  // namespace tehon
