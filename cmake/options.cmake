@@ -38,6 +38,8 @@ target_compile_options(tehon_options INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers
   # Idle lanes are left unset on purpose. The other two misfire on std::string in GCC 12.
   "$<${gcc}:-Wno-maybe-uninitialized;-Wno-restrict;-Wno-stringop-overflow>"
+  # This one misfires in GCC 12's own AVX-512 headers.
+  $<$<AND:${gcc},$<EQUAL:${register_bits},512>>:-Wno-uninitialized>
   $<$<BOOL:${TEHON_WERROR}>:-Werror>)
 
 function(tehon_precompile target)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from assets import cornell, glossy, interior, knot, lights, staircase, terrain
+from assets import cornell, glossy, grille, interior, knot, lights, staircase, terrain
 from harness.digest import digest
 from harness.errors import Unavailable
 from harness.options import Options
@@ -38,6 +38,8 @@ RECIPES: Mapping[str, Recipe] = {
     "lights": Recipe("lights.toml", lights.generate),
     "toon": Recipe("toon.toml", knot.generate),
     "sdf": Recipe("sdf.toml", own_files=("field.glsl",)),
+    "fog": Recipe("fog.toml", grille.generate),
+    "outlined": Recipe("outlined.toml", partial(knot.generate, rings=5000)),
     "terrain-1m": Recipe("terrain.toml", partial(terrain.generate, triangles=1_000_000)),
     "terrain-10m": Recipe("terrain.toml", partial(terrain.generate, triangles=10_000_000)),
 }

@@ -8,7 +8,6 @@ from assets.model import Floats, Material, Mesh, Surface, normalized
 from assets.obj import write_obj
 from assets.shapes import grid
 
-RINGS = 1000
 POINTS_PER_RING = 50
 TUBE_RADIUS = 0.55
 
@@ -18,8 +17,8 @@ def _trefoil(t: Floats) -> Floats:
     return np.stack([1.5 * radius * np.cos(2 * t), 0.85 * radius * np.sin(2 * t), 0.9 * np.sin(3 * t)], -1)
 
 
-def generate(folder: Path) -> None:
-    along = np.linspace(0, 2 * np.pi, RINGS, endpoint=False).reshape(-1, 1)
+def generate(folder: Path, rings: int = 1000) -> None:
+    along = np.linspace(0, 2 * np.pi, rings, endpoint=False).reshape(-1, 1)
     around = np.linspace(0, 2 * np.pi, POINTS_PER_RING, endpoint=False).reshape(-1, 1)
     centre = _trefoil(along)
     tangent = normalized(_trefoil(along + 0.01) - centre)

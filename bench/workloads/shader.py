@@ -12,7 +12,7 @@ from harness.options import Options
 from harness.process import run
 from harness.report import note, print_table
 
-SCENES = ("toon", "sdf")
+SCENES = ("toon", "outlined", "sdf", "fog")
 
 
 def measure(name: str, options: Options) -> None:

@@ -224,11 +224,11 @@ std::shared_ptr<const Texture> GltfFile::texture(int index, Texture::Content con
     });
 }
 
-std::vector<double> numbers_or(const std::vector<double>& values, std::vector<double> fallback,
+std::vector<double> numbers_or(const std::vector<double>& values, const std::vector<double>& fallback,
                                const char* what) {
     if (!values.empty() && values.size() != fallback.size())
         fail("{} has {} numbers, not {}", what, values.size(), fallback.size());
-    return values.empty() ? std::move(fallback) : values;
+    return values.empty() ? fallback : values;
 }
 
 GltfObject::GltfObject(const tinygltf::ExtensionMap& extensions, const std::string& name)
@@ -239,13 +239,13 @@ double GltfObject::number(const char* key, double fallback) const {
     return find(key) != nullptr ? find(key)->GetNumberAsDouble() : fallback;
 }
 
-std::vector<double> GltfObject::numbers(const char* key, std::vector<double> fallback) const {
+std::vector<double> GltfObject::numbers(const char* key, const std::vector<double>& fallback) const {
     std::vector<double> values;
     for (size_t i = 0; find(key) != nullptr && i < find(key)->ArrayLen(); ++i) {
         if (!find(key)->Get(int(i)).IsNumber()) fail("{} must hold numbers", key);
         values.push_back(find(key)->Get(int(i)).GetNumberAsDouble());
     }
-    return numbers_or(values, std::move(fallback), key);
+    return numbers_or(values, fallback, key);
 }
 
 Vec3f GltfObject::color(const char* key, const Vec3f& fallback) const {

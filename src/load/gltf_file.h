@@ -35,7 +35,7 @@ private:
 };
 
 /// Fails unless `values` is empty or has `length` numbers.
-std::vector<double> numbers_or(const std::vector<double>& values, std::vector<double> fallback,
+std::vector<double> numbers_or(const std::vector<double>& values, const std::vector<double>& fallback,
                                const char* what);
 
 /// A JSON object of an extension, whose members may be absent.
@@ -48,7 +48,7 @@ public:
     explicit operator bool() const { return value_ != nullptr; }
     GltfObject object(const char* key) const { return GltfObject(find(key)); }
     double number(const char* key, double fallback) const;
-    std::vector<double> numbers(const char* key, std::vector<double> fallback) const;
+    std::vector<double> numbers(const char* key, const std::vector<double>& fallback) const;
     Vec3f color(const char* key, const Vec3f& fallback) const;
     std::string text(const char* key, const std::string& fallback) const;
     bool boolean(const char* key) const {

@@ -30,7 +30,7 @@ template <class T>
 std::vector<T> take(std::string_view& bytes, size_t count) {
     if (bytes.size() / sizeof(T) < count) fail("is cut short");
     std::vector<T> items(count);
-    std::copy_n(bytes.data(), count * sizeof(T), reinterpret_cast<char*>(items.data()));
+    bytes.copy(reinterpret_cast<char*>(items.data()), count * sizeof(T));
     bytes.remove_prefix(count * sizeof(T));
     return items;
 }
@@ -59,14 +59,14 @@ ProbeData decode_probe_file(std::string_view bytes) {
     if (header.version != kVersion)
         fail("is of version {}, and this tehon reads up to version {}", header.version, kVersion);
     const size_t probes = size_t{header.bricks} * kBrickProbes;
-    const ProbeData data{header.origin,
-                         header.spacing,
-                         ProbeEncoding(header.encoding & 1),
-                         take<Brick>(rest, header.bricks),
-                         take<Probe>(rest, probes),
-                         take<uint32_t>(rest, header.regions),
-                         take<Vec4f>(rest, header.skies),
-                         take<uint8_t>(rest, header.sky_directions)};
+    ProbeData data{header.origin,
+                   header.spacing,
+                   ProbeEncoding(header.encoding & 1),
+                   take<Brick>(rest, header.bricks),
+                   take<Probe>(rest, probes),
+                   take<uint32_t>(rest, header.regions),
+                   take<Vec4f>(rest, header.skies),
+                   take<uint8_t>(rest, header.sky_directions)};
     const uint64_t hash = hash_bytes(bytes.substr(0, bytes.size() - rest.size()));
     const auto is_per_probe = [&](size_t count) { return count == 0 || count == probes; };
     if (take<uint64_t>(rest, 1)[0] != hash || !rest.empty() || header.regions > 4 ||

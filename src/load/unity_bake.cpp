@@ -191,7 +191,7 @@ bool read_volume_profile(Inputs& inputs, const Path& profile, ProbeSettings& set
         const auto found = std::ranges::find_if(
             components, [](const YAML::Node& c) { return c.IsMap() && c["leakReductionMode"]; });
         if (found == components.end()) fail("has no Adaptive Probe Volumes Options");
-        const YAML::Node options = *found;
+        const YAML::Node& options = *found;
         const auto overrides = [&](const char* key) {
             return number_of(options, "active") != 0 && options[key] &&
                    number_of(options[key], "m_OverrideState") != 0;

@@ -39,7 +39,7 @@ double number_of(const YAML::Node& object, const std::string& key) {
 }
 
 Path project_root(const Path& file) {
-    const Path folder = std::filesystem::absolute(file).lexically_normal().parent_path();
+    Path folder = std::filesystem::absolute(file).lexically_normal().parent_path();
     for (Path at = folder; at.has_relative_path(); at = at.parent_path()) {
         if (at.filename() == "Assets") return at.parent_path();
     }

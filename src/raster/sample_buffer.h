@@ -53,7 +53,7 @@ public:
     Int coverage_of(int packet, Int owner) const;
 
 private:
-    static size_t index(int packet, int sample) { return size_t(sample * kTilePackets + packet); }
+    static size_t index(int packet, int sample) { return size_t(sample) * kTilePackets + size_t(packet); }
     Vec2i offset(const Rasterizer& rasterizer, int sample) const;
 
     std::span<const Vec2i> offsets_;

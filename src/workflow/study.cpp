@@ -58,8 +58,8 @@ public:
             keys.emplace_back(trim(std::string_view(text).substr(0, equals)));
             if (std::ranges::count(keys, keys.back()) > 1) fail("--vary: {} is given twice", keys.back());
             values_.push_back(values_in(std::string_view(text).substr(equals + 1)));
-            if ((variants *= values_.back().size()) > kMaxVariants)
-                fail("--vary: gives more than {} variants", kMaxVariants);
+            variants *= values_.back().size();
+            if (variants > kMaxVariants) fail("--vary: gives more than {} variants", kMaxVariants);
             if (const auto approximation = approximation_of(keys.back());
                 approximation && approximation->term)
                 terms_.push_back(name_of(*approximation->term));

@@ -24,7 +24,7 @@ std::string contents(const Path& path) { return (std::ostringstream() << std::if
 Path source_path(const std::string& relative) { return Path(TEHON_SOURCE) / relative; }
 
 std::optional<Path> shared_path(const std::string& relative) {
-    const Path path = Path(TEHON_SHARED) / relative;
+    Path path = Path(TEHON_SHARED) / relative;
     if (std::filesystem::exists(path)) return path;
     WARN("skipped: " << path.string() << " is not there");
     return {};
