@@ -58,7 +58,8 @@ class Model:
 
         def point(angle: float, t: float) -> Vector:
             ring = max(math.sin(math.pi * t), 0.01)
-            x, y, z = size[0] * ring * math.cos(angle), -size[1] * math.cos(math.pi * t), size[2] * ring * math.sin(angle)
+            x, z = size[0] * ring * math.cos(angle), size[2] * ring * math.sin(angle)
+            y = -size[1] * math.cos(math.pi * t)
             c, s = math.cos(lean), math.sin(lean)
             return center[0] + c * x - s * y, center[1] + s * x + c * y, center[2] + z
 
@@ -130,7 +131,7 @@ def figure() -> Model:
     model.egg((0, 1, -0.06), (0.295, 0.26, 0.26), around=30)
     model.egg((0, 1.1, 0.17), (0.085, 0.12, 0.07), around=15)
     model.paint(coat)
-    model.lathe(28, 10, (0, 0.2, 0), 0.55, lambda t: 0.25 * min(1, 10 * t + 0.1) - 0.19 * t**1.4)
+    model.lathe(28, 10, (0, 0.2, 0), 0.55, lambda t: 0.25 * min(1, 10 * t + 0.1) - 0.19 * math.pow(t, 1.4))
     for side in (-1, 1):
         model.paint(hair)
         model.egg((0.13 * side, 1.07, 0.15), (0.075, 0.14, 0.07), around=15, lean=0.5 * side)

@@ -115,9 +115,10 @@ TEST_CASE("a signal ends a render with 128 plus its number") {
 TEST_CASE("a terminal gets a progress bar with the time left") {
     const Sandbox box;
     box.write("a.toml", kScene);
-    const std::string shown =
-        box.run("script -qc 'tehon render a.toml -o a.exr --mode path --samples 30000' /dev/null </dev/null")
-            .out;
+    const std::string shown = box.run(
+                                     "script -qc 'timeout --foreground 3 tehon render a.toml -o a.exr --mode "
+                                     "path --samples 30000 --size 999x999' /dev/null </dev/null")
+                                  .out;
     CHECK_HOLDS(shown, "tracing [#");
     CHECK_HOLDS(shown, " left");
 }

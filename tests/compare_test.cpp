@@ -132,7 +132,8 @@ TEST_CASE("a cause is named only if undoing it explains the error") {
     Image multiplied = make_image(131, 77, [](int x, int y) { return waves(x, y) * (float(x) / 131); });
     const int alpha = multiplied.add_channel("A");
     for (size_t i = 0; i < multiplied.pixel_count(); ++i) multiplied.plane(alpha)[i] = float(i % 131) / 131;
-    CHECK(causes(compare(make_image(131, 77, waves), std::move(multiplied))) == "premultiplied-alpha");
+    const Comparison with_alpha = compare(make_image(131, 77, waves), std::move(multiplied));
+    CHECK(causes(with_alpha) == "premultiplied-alpha");
 
     std::mt19937 random(7);
     for (const Painter& other :

@@ -257,6 +257,43 @@ objects.ball = { shape = "sphere", position = [0, 0.5, 0], scale = 0.6 }
     }
 }
 
+TEST_CASE("a ShaderLab file's keywords, guarded members, tiling and normal map mean what they mean in URP") {
+    const Sandbox box;
+    box.write("flat.png", display_image(make_image(1, 1, [](int, int) { return Vec3f(0.5f); }),
+                                        {DisplayTransform::kRaw}, false));
+    box.write("lit.shader", R"(Shader "Lit" { SubShader { Pass {
+HLSLPROGRAM
+#pragma vertex Place
+#pragma fragment Paint
+#pragma shader_feature_local _RED
+CBUFFER_START(UnityPerMaterial)
+float4 _BumpMap_ST;
+CBUFFER_END
+TEXTURE2D(_BumpMap); SAMPLER(sampler_BumpMap);
+struct V {
+    float2 uv : TEXCOORD0;
+    DECLARE_LIGHTMAP_OR_SH(staticLightmapUV, vertexSH, 1);
+#if defined(REQUIRES_VERTEX_SHADOW_COORD_INTERPOLATOR)
+    float4 shadowCoord : TEXCOORD2;
+#endif
+    UNITY_VERTEX_INPUT_INSTANCE_ID
+};
+V Place(Attributes a) { V o; o.uv = TRANSFORM_TEX(a.uv, _BumpMap); return o; }
+half4 Paint(V i) : SV_Target {
+    half red = 0;
+#if defined(_RED) && defined(_ADDITIONAL_LIGHTS)
+    red = 1;
+#endif
+    return half4(red, i.uv.x, UnpackNormal(SAMPLE_TEXTURE2D(_BumpMap, sampler_BumpMap, i.uv)).x, 1);
+}
+ENDHLSL
+} } })");
+    const auto terms = box.terms(kLitFloor +
+                                 "materials.m = { type = 'custom', shader = 'lit.shader', keywords = "
+                                 "['_RED'], properties._BumpMap = { file = 'flat.png', tiling = [4, 4] } }");
+    CHECK_VECTOR(terms.at("result"), Vec3f(1, 2, 1.f / 255), 1e-3);
+}
+
 TEST_CASE("a bad material is named") {
     const Sandbox box;
     box.write("a.toml", "materials.skin = { type = 'mtoon', shading_toony = 1.5 }");

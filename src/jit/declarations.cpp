@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace tehon {
 namespace {
@@ -38,7 +39,13 @@ std::vector<Token> tokenize(std::string_view code) {
         size_t end = c == '#' ? end_of_line(code, at) : at + 1;
         while (is_word(c) && end < code.size() && is_word(code[end])) ++end;
         if (c == ')' || c == '}' || c == ']') depth = std::max(0, depth - 1);
-        if (c > ' ' && c != '#') tokens.push_back({code.substr(at, end - at), depth});
+        const std::string_view text = code.substr(at, end - at);
+        // Unity's macros that end in no semicolon would join the next statement.
+        if (text == "CBUFFER_START") end = std::min(code.find(')', at), code.size() - 1) + 1;
+        const bool stands_alone = text == "CBUFFER_START" || text == "CBUFFER_END" ||
+                                  text == "UNITY_VERTEX_INPUT_INSTANCE_ID" ||
+                                  text == "UNITY_VERTEX_OUTPUT_STEREO";
+        if (c > ' ' && c != '#' && !stands_alone) tokens.push_back({text, depth});
         if ((c == '(' || c == '{' || c == '[') && ++depth > kMaxNesting)
             fail("brackets are nested more than {} deep", kMaxNesting);
         at = end;
@@ -78,12 +85,12 @@ Tokens after_qualifiers(Tokens tokens, GlobalStatement& statement) {
     return tokens;
 }
 
-FunctionDefinition read_function(Tokens tokens, size_t open, const char* code) {
+FunctionDefinition read_function(Tokens tokens, size_t open, std::string_view code) {
     const std::string_view name = tokens[open - 1].text;
-    FunctionDefinition function{std::string(name), size_t(name.data() - code), std::string(name),
+    FunctionDefinition function{std::string(name), size_t(name.data() - code.data()), std::string(name),
                                 std::string(name)};
-    function.begin = size_t(tokens.front().text.data() - code);
-    function.end = size_t(tokens.back().text.data() - code) + 1;
+    function.begin = size_t(tokens.front().text.data() - code.data());
+    function.end = size_t(tokens.back().text.data() - code.data()) + 1;
     const Tokens rest = tokens.subspan(open + 1);
     for_each_item(rest.first(find_token(rest, ")", 0)), 1, [&](Tokens parameter) {
         GlobalStatement ignored;
@@ -97,10 +104,10 @@ FunctionDefinition read_function(Tokens tokens, size_t open, const char* code) {
     return function;
 }
 
-GlobalStatement read_global(Tokens tokens, const char* code) {
+GlobalStatement read_global(Tokens tokens, std::string_view code) {
     GlobalStatement statement;
-    statement.begin = size_t(tokens.front().text.data() - code);
-    statement.end = size_t(tokens.back().text.data() - code) + 1;
+    statement.begin = size_t(tokens.front().text.data() - code.data());
+    statement.end = size_t(tokens.back().text.data() - code.data()) + 1;
     tokens = after_qualifiers(tokens.first(tokens.size() - 1), statement);
     if (tokens.size() < 2 || !is_word(tokens[1].text[0]) || tokens[0].text == "precision") return statement;
     statement.type = tokens[0].text;
@@ -113,11 +120,23 @@ GlobalStatement read_global(Tokens tokens, const char* code) {
     return statement;
 }
 
+/// `body` runs from the opening brace to the closing one.
 std::vector<std::pair<std::string, std::string>> read_members(Tokens body) {
     std::vector<std::pair<std::string, std::string>> members;
-    for (size_t end = 0; (end = find_token(body, ";", 1)) < body.size(); body = body.subspan(end + 1)) {
-        // Whatever comes before the type is a qualifier, or a macro that stands for no member here.
-        const Tokens line = body.first(end);
+    for (size_t end = 0; body.size() > 1; body = body.subspan(end + 1)) {
+        for (std::string_view gap(body[0].text.end(), body[1].text.begin()); !gap.empty();) {
+            const std::string_view directive = trim(take_line(gap));
+            if (directive.starts_with("#if") || directive.starts_with("#e"))
+                members.emplace_back("", directive);
+        }
+        end = find_token(body.subspan(1), ";", 1);
+        if (end + 1 == body.size()) break;
+        const Tokens line = body.subspan(1, end);
+        if (line.size() > 4 && line[0].text == "DECLARE_LIGHTMAP_OR_SH") {
+            members.emplace_back("float3", line[4].text);
+            continue;
+        }
+        // Whatever comes before the type is a qualifier.
         const size_t after_name =
             std::min({find_token(line, ":", 1), find_token(line, ",", 1), find_token(line, "[", 1)});
         if (after_name < 2) continue;
@@ -168,11 +187,11 @@ Declarations find_declarations(std::string_view code) {
         const bool has_parameters = open > 0 && open < find_token(statement, "=", 0);
         if (statement.size() > 2 && statement[0].text == "struct") {
             found.names.emplace(statement[1].text);
-            found.structs[std::string(statement[1].text)] = read_members(statement.subspan(3));
+            found.structs[std::string(statement[1].text)] = read_members(statement.subspan(2));
         } else if (all[i].text == "}" && has_parameters) {
-            found.functions.push_back(read_function(statement, open, code.data()));
+            found.functions.push_back(read_function(statement, open, code));
         } else if (all[i].text == ";" && !has_parameters) {
-            found.globals.push_back(read_global(statement, code.data()));
+            found.globals.push_back(read_global(statement, code));
             for (const Declarator& variable : found.globals.back().variables)
                 found.names.insert(variable.name);
         }

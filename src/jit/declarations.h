@@ -34,7 +34,7 @@ struct Declarations {
     std::vector<GlobalStatement> globals;
     std::vector<FunctionDefinition> functions;
     std::set<std::string> names;  ///< Of variables and structs.
-    /// The type and the name of each member.
+    /// The type and the name of each member. A preprocessor line among them has no type.
     std::map<std::string, std::vector<std::pair<std::string, std::string>>> structs;
 };
 

@@ -78,6 +78,8 @@ static const float UNITY_PI = 3.14159265358979;
 float4 _Time;
 float4 _SinTime;
 float4 _CosTime;
+float4 unity_DeltaTime;
+float4 _LightColor0;
 float3 _WorldSpaceCameraPos;
 float4 _WorldSpaceLightPos0;
 float4 _ProjectionParams;

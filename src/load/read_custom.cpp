@@ -1,6 +1,6 @@
 // Joins a user's fragment function to the renderer.
 #include "base/embedded.h"
-#include "jit/declarations.h"
+#include "load/fragment_source.h"
 #include "load/user_code.h"
 #include "scene/custom_record.h"
 
@@ -16,10 +16,13 @@ const std::vector<std::pair<std::string, std::string>> kVaryings = {
     {"tangentws tangent", "tehon_load4(11)"},
     {"bitangentws bitangent binormal", "float4(cross(tehon_load3(8), tehon_load3(11)) * tehon_io[14], 0.0)"},
     {"uv uv0 texcoord", "float4(tehon_load2(15), 0.0, 0.0)"},
-    {"uv1 uv2 lightmapuv", "float4(tehon_load2(17), 0.0, 0.0)"},
+    {"uv1 uv2 lightmapuv staticlightmapuv", "float4(tehon_load2(17), 0.0, 0.0)"},
     {"color vertexcolor", "tehon_load4(19)"},
     {"viewdirws viewdir", "float4(tehon_load3(23), 0.0)"},
     {"fogfactor fogcoord", "float4(tehon_io[26], 0.0, 0.0, 0.0)"},
+    {"screenpos screenposition positionndc",
+     "float4(GetNormalizedScreenSpaceUV(tehon_load4(1)) * tehon_io[4], tehon_io[3] * tehon_io[4], "
+     "tehon_io[4])"},
     {"facing", "float4(tehon_io[27], 0.0, 0.0, 0.0)"},
     {"basecolor", "tehon_load4(28)"},
     {"shadowcoord", "float4(tehon_load3(5), 1.0)"},
@@ -37,19 +40,30 @@ std::string value_of_varying(Table& renames, const std::string& member) {
                                        member, suggestion(wanted, known)));
 }
 
-Harness harness_for(Language language, const Declarations& user, Table& table) {
+/// URP's keywords for lights and shadows are always on, since their functions cope with there being none.
+std::string define_keywords(const std::vector<std::string>& own) {
+    std::string text;
+    for (const std::string& keyword : split("_MAIN_LIGHT_SHADOWS MAIN_LIGHT_CALCULATE_SHADOWS "
+                                            "_ADDITIONAL_LIGHTS _ADDITIONAL_LIGHT_SHADOWS " +
+                                                join(own, " "),
+                                            ' ')) {
+        if (!keyword.empty()) text += fmt::format("#define {} 1\n", keyword);
+    }
+    return text;
+}
+
+Harness harness_for(Language language, const FragmentSource& source, Table& table) {
+    const Declarations& user = source.declarations;
     const bool hlsl = language == Language::kHlsl;
     Harness harness{.record_floats = sizeof(CustomRecord) / sizeof(Float)};
     const std::string glsl_types = "#define float2 vec2\n#define float3 vec3\n#define float4 vec4\n";
     harness.prelude = hlsl ? fmt::format("#define TEHON_HLSL\n{}", embedded("jit/unity.hlsl"))
                            : std::string(embedded("jit/shadertoy.glsl")) + glsl_types;
     harness.prelude += embedded("scene/custom.hlsl");
+    harness.prelude += define_keywords(table.words("keywords"));
 
-    const auto is_entry = [&, given = table.text("entry", "")](const FunctionDefinition& f) {
-        return given.empty() ? lowercase(f.name).ends_with("frag") || lowercase(f.name).ends_with("fragment")
-                             : f.name == given;
-    };
-    const auto entry = std::ranges::find_if(user.functions, is_entry);
+    const auto entry =
+        std::ranges::find(user.functions, table.text("entry", source.entry), &FunctionDefinition::name);
     if (entry == user.functions.end())
         table.refuse("shader", "has no function such as half4 frag(Varyings input); name it with `entry`");
     const std::vector<std::string> types = split(entry->signature, ' ');
@@ -61,17 +75,24 @@ Harness harness_for(Language language, const Declarations& user, Table& table) {
 
     harness.main = fmt::format("void main() {{\n{} tehon_in;\n", types[1]);
     for (const auto& [type, member] : structs.at(types[1])) {
+        if (type.empty()) {
+            harness.main += member + "\n";
+            continue;
+        }
+        std::string value = value_of_varying(table.table("varyings"), member);
+        if (source.tiled_by.contains(member))
+            value = fmt::format("float4(TRANSFORM_TEX({}, {}), 0.0, 0.0)", value, source.tiled_by.at(member));
         harness.main +=
             fmt::format(fmt::runtime(hlsl ? "tehon_in.{} = ({})({});\n" : "tehon_in.{} = {}({});\n"), member,
-                        type, value_of_varying(table.table("varyings"), member));
+                        type, value);
     }
     harness.main += fmt::format(
         "float4 tehon_out = {}(tehon_in{});\ntehon_store3(28, tehon_out.xyz);\ntehon_io[31] = "
         "tehon_out.w;\n}}\n",
         entry->name,
-        types.size() < 3     ? ""
-        : types[2] == "bool" ? ", tehon_io[27] > 0.0"
-                             : ", tehon_io[27]");
+        types.size() < 3                                      ? ""
+        : types[2] == "bool" || types[2] == "FRONT_FACE_TYPE" ? ", tehon_io[27] > 0.0"
+                                                              : ", tehon_io[27]");
     return harness;
 }
 
@@ -86,6 +107,8 @@ Properties lighting_properties(const Scene& scene) {
             {"tehon_main_direction",
              numbers(main != nullptr ? -main->direction : Vec3f(axes_of(scene.convention).up))},
             {"tehon_main_color", numbers(main != nullptr ? main->shader_color() : Vec3f(0))},
+            {"tehon_screen", Numbers{double(scene.render.size.x), double(scene.render.size.y),
+                                     scene.render.bottom_origin ? 1.0 : 0.0}},
             {"tehon_additional_lights", Numbers{double(lights)}},
             {"tehon_fog",
              Numbers{scene.distance_fog ? double(fog.mode) + 1 : 0, fog.start, fog.end, fog.density}},
@@ -101,23 +124,25 @@ Custom read_custom(SceneReader& reader, Table& table) {
     const auto kernel = std::make_shared<Kernel>();
     Properties properties = read_properties(reader, table.table("properties"));
     table.has("entry");
+    table.has("keywords");
     table.table("varyings").pass_over();
     if (!path) return {kernel};
 
-    std::string text = reader.inputs.text(*path);
-    const Declarations declarations =
-        with_context(path->string(), [&] { return find_declarations(without_comments(text)); });
-    for (const FunctionDefinition& function : declarations.functions) {
-        if (!lowercase(function.name).ends_with("vert") && !lowercase(function.name).ends_with("vertex"))
-            continue;
-        if (lowercase(function.name).ends_with("invert") || lowercase(function.name).ends_with("convert"))
-            continue;
-        blank(text, function.begin, function.end);
+    const std::string whole = reader.inputs.text(*path);
+    const FragmentSource file_source =
+        with_context(path->string(), [&] { return read_fragment_source(whole); });
+    const std::string& text = file_source.text;
+    if (!file_source.vertex_function.empty()) {
         reader.inputs.warn(fmt::format(
             "{}: the vertex function {} is not run; the usual varyings are filled in by their names",
-            path->string(), function.name));
+            path->string(), file_source.vertex_function));
     }
-    Harness harness = harness_for(language, declarations, table);
+    if (!table.has("keywords") && !file_source.features.empty()) {
+        reader.inputs.warn(
+            fmt::format("{}: {} are off; list those that the material has on under {}.keywords",
+                        path->string(), join(file_source.features), table.path()));
+    }
+    Harness harness = harness_for(language, file_source, table);
     reader.deferred.emplace_back([&reader, &table, kernel, harness, properties,
                                   source = shader_source(reader.inputs, language, *path, text)]() mutable {
         harness.derivatives =

@@ -2,6 +2,7 @@
 
 #include "jit/declarations.h"
 #include "load/shader_properties.h"
+#include "load/shadertoy.h"
 #include "load/shapes.h"
 #include "load/uraymarching.h"
 #include "load/user_code.h"
@@ -80,6 +81,7 @@ struct FieldFile {
     RaymarchingSetup setup;
     std::set<std::string> declared;
     bool is_shaderlab = false;
+    std::string defines;
 };
 
 FieldFile read_field_file(SceneReader& reader, Table& object, const Path& path, Language language) {
@@ -87,6 +89,7 @@ FieldFile read_field_file(SceneReader& reader, Table& object, const Path& path, 
     const std::string extension = extension_of(path);
     file.is_shaderlab = extension == ".shader" || extension == ".txt";
     if (!file.is_shaderlab) {
+        if (language == Language::kGlsl) file.code = map_and_its_callees(file.code, path, reader.inputs);
         if (language == Language::kHlsl)
             file.setup.output = with_context(path.string(), [&] { return effect_output_of(file.code, {}); });
         return file;
@@ -99,7 +102,16 @@ FieldFile read_field_file(SceneReader& reader, Table& object, const Path& path, 
         object.has("unity_material") ? reader.inputs.find(object.file("unity_material")) : std::nullopt));
     file.setup = with_context(path.string(), [&] { return set_up_raymarching(shader, file.properties); });
     file.code = shader.code;
-    for (const auto& [name, property] : shader.properties) file.declared.insert(name);
+    for (const auto& [name, value] : shader.defines) {
+        if (name != "PostEffectOutput") file.defines += fmt::format("#define {} {}\n", name, value);
+    }
+    for (const auto& [name, property] : shader.properties) {
+        file.declared.insert(name);
+        const auto* numbers =
+            property.keyword.empty() ? nullptr : std::get_if<std::vector<double>>(&file.properties[name]);
+        if (numbers != nullptr && !numbers->empty() && numbers->front() != 0)
+            file.defines += fmt::format("#define {} 1\n", property.keyword);
+    }
     return file;
 }
 
@@ -109,6 +121,7 @@ void compile_field(SceneReader& reader, Table& object, const Path& path, Languag
     file.properties.merge(field.placement_properties());
     file.properties["tehon_budget"] = std::vector<double>{double(march.view.loop), march.view.min_distance};
     Harness harness = distance_harness(language, march.variant);
+    harness.prelude += file.defines;
     const char* output_types[] = {"float4", "SurfaceOutputStandard", "GBufferOut", "SurfaceData"};
     if (file.setup.output)
         harness.prelude +=

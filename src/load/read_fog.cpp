@@ -119,6 +119,11 @@ void read_fog(SceneReader& reader) {
     const bool accumulates = fog.model == FogModel::kAccumulate;
     if (accumulates || table.has("extinction") || table.has("falloff"))
         fog.accumulate = read_accumulate(table);
+    if (!accumulates && (table.has("extinction") || table.has("falloff"))) {
+        reader.inputs.warn(table.place_of() +
+                           ": extinction and falloff are for the accumulate model; stepped fog takes "
+                           "scattering and absorption");
+    }
     if (accumulates && reader.scene.lights.empty())
         table.refuse("model", "accumulate needs a light, whose shadows it shows");
 }

@@ -16,21 +16,28 @@ std::vector<std::string> words_of(std::string_view line) {
     return words;
 }
 
-void read_property(const std::string& line, bool& is_gamma, ShaderFile& file) {
+void read_property(const std::string& line, std::vector<std::string>& attributes, ShaderFile& file) {
     static const std::regex attribute(R"re(^\s*\[([^\]]*)\])re");
     static const std::regex property(
         R"re(^\s*(\w+)\s*\(\s*"[^"]*"\s*,\s*(\w+)\s*(?:\([^)]*\))?\s*\)\s*=\s*(.*?)\s*$)re");
     std::string rest = line;
     std::smatch match;
     for (; std::regex_search(rest, match, attribute); rest = match.suffix())
-        is_gamma |= lowercase(trim(match.str(1))) == "gamma";
-    if (trim(rest).empty()) return;
+        attributes.emplace_back(trim(match.str(1)));
+    if (rest.find_first_not_of(" \t{}") == std::string::npos) return;
     if (!std::regex_match(rest, match, property))
         fail("this is not a property such as _Name(\"Label\", Float) = 1");
     const std::string type = lowercase(match.str(2));
     std::string value = match.str(3);
-    ShaderProperty& made = file.properties[match.str(1)] = {
-        .is_texture = value.starts_with('"'), .is_srgb = std::exchange(is_gamma, false) || type == "color"};
+    ShaderProperty& made =
+        file.properties[match.str(1)] = {.is_texture = value.starts_with('"'), .is_srgb = type == "color"};
+    for (const std::string& given : std::exchange(attributes, {})) {
+        made.is_srgb |= lowercase(given) == "gamma";
+        if (given.starts_with("Toggle(")) made.keyword = trim(given.substr(7, given.size() - 8));
+        if (given != "Toggle") continue;
+        made.keyword = match.str(1) + "_ON";
+        for (char& c : made.keyword) c = char(std::toupper(c));
+    }
     if (made.is_texture) {
         made.texture = lowercase(split(value, '"')[1]);
         return;
@@ -70,7 +77,9 @@ ShaderFile parse_shader_file(const std::string& text, const std::string& name) {
     std::string_view raw_lines = text, code_lines = code;
     std::string block;
     enum { kBefore, kOpening, kInside, kAfter } properties = kBefore;
-    bool is_gamma = false, has_distance = false;
+    std::vector<std::string> attributes;
+    ptrdiff_t open_braces = 0;
+    bool has_distance = false;
     for (int number = 1; !raw_lines.empty(); ++number, file.code += '\n') {
         const std::string_view raw = take_line(raw_lines);
         std::string line(trim(take_line(code_lines)).substr(0, kLongestLine));
@@ -84,10 +93,11 @@ ShaderFile parse_shader_file(const std::string& text, const std::string& name) {
             file.is_2016 |= std::regex_search(line, std::regex(R"(\b_Scale\b)")) &&
                             !file.properties.contains("_Scale") && !file.is_urp &&
                             !file.defines.contains("USE_RAYMARCHING_DEPTH");
-        } else if (properties == kInside && line.starts_with('}')) {
+        } else if (properties == kInside && open_braces == 0 && line.starts_with('}')) {
             properties = kAfter;
         } else if (properties == kInside) {
-            with_context(fmt::format("{}:{}", name, number), [&] { read_property(line, is_gamma, file); });
+            with_context(fmt::format("{}:{}", name, number), [&] { read_property(line, attributes, file); });
+            open_braces += std::ranges::count(line, '{') - std::ranges::count(line, '}');
         } else if (properties == kOpening || (properties == kBefore && line.starts_with("Properties"))) {
             properties = line.ends_with('{') ? kInside : kOpening;
         } else {

@@ -13,6 +13,7 @@ namespace tehon {
 struct ShaderProperty {
     std::vector<double> numbers;
     std::string texture;  ///< The name of a stock one, for a 2D property.
+    std::string keyword;  ///< Defined when a [Toggle] is on.
     bool is_texture = false;
     bool is_srgb = false;  ///< A colour, or a [Gamma] float.
 };

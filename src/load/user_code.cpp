@@ -13,10 +13,14 @@ Properties engine_properties(const Scene& scene) {
     const Camera& camera = scene.camera;
     const double width = camera.size.x, height = camera.size.y;
     const Vec3f to_sun = scene.main_light() != nullptr ? -scene.main_light()->direction : Vec3f(0);
+    const Vec3f sun_color = scene.main_light() != nullptr ? scene.main_light()->shader_color() : Vec3f(0);
     constexpr double kFramesPerSecond = 60;
     return {{"_Time", Numbers{t / 20, t, 2 * t, 3 * t}},
             {"_SinTime", Numbers{std::sin(t / 8), std::sin(t / 4), std::sin(t / 2), std::sin(t)}},
             {"_CosTime", Numbers{std::cos(t / 8), std::cos(t / 4), std::cos(t / 2), std::cos(t)}},
+            {"unity_DeltaTime",
+             Numbers{1 / kFramesPerSecond, kFramesPerSecond, 1 / kFramesPerSecond, kFramesPerSecond}},
+            {"_LightColor0", Numbers{sun_color.x, sun_color.y, sun_color.z, 1}},
             {"_WorldSpaceCameraPos", Numbers{camera.position.x, camera.position.y, camera.position.z}},
             {"_WorldSpaceLightPos0", Numbers{to_sun.x, to_sun.y, to_sun.z, 0}},
             {"_ProjectionParams", Numbers{1, camera.near, camera.far, 1 / camera.far}},
@@ -59,6 +63,13 @@ ShaderSource shader_source(Inputs& inputs, Language language, const Path& path, 
         }};
 }
 
+Texture::Content content_of_property(const std::string& name) {
+    const std::string lower = lowercase(name);
+    return lower.find("bump") != std::string::npos || lower.find("normal") != std::string::npos
+               ? Texture::Content::kData
+               : Texture::Content::kColor;
+}
+
 void add_texture_property(Properties& properties, const std::string& name, const TextureSlot& slot) {
     if (!slot) return;
     const double width = slot.texture->width(), height = slot.texture->height();
@@ -73,7 +84,7 @@ Properties read_properties(SceneReader& reader, Table& table) {
         const Node& value = *table.find(name);
         if (value.as<std::string>() != nullptr || value.as<Node::Entries>() != nullptr) {
             add_texture_property(properties, name,
-                                 read_texture_slot(reader, table, name, Texture::Content::kColor));
+                                 read_texture_slot(reader, table, name, content_of_property(name)));
         } else {
             properties[name] = value.as<bool>() != nullptr ? Numbers{table.boolean(name, false) ? 1.0 : 0.0}
                                                            : table.numbers(name, {});

@@ -10,6 +10,10 @@ Language language_of(const FileReference& file);
 
 ShaderSource shader_source(Inputs& inputs, Language language, const Path& path, std::string text);
 
+/// Colour, unless the property's name says that it is a normal map, which Unity would have been told on
+/// import.
+Texture::Content content_of_property(const std::string& name);
+
 /// Numbers, arrays of them, and textures. A texture `_X` also sets `_X_ST` and `_X_TexelSize`.
 Properties read_properties(SceneReader& reader, Table& table);
 void add_texture_property(Properties& properties, const std::string& name, const TextureSlot& slot);

@@ -14,6 +14,8 @@ uniform float tehon_shadows;
 uniform float3 tehon_main_direction;
 uniform float3 tehon_main_color;
 uniform int tehon_additional_lights;
+// The picture's size, and 1 if its rows count from the bottom.
+uniform float3 tehon_screen;
 // The mode (0 none, 1 linear, 2 exp, 3 exp2), start, end, and density over sqrt(ln 2).
 uniform float4 tehon_fog;
 uniform float4 unity_FogColor;
@@ -61,12 +63,18 @@ Light GetAdditionalLight(uint index, float3 position, float4 shadowMask) {
     light.shadowAttenuation = tehon_io[44] * tehon_shadows;
     return light;
 }
+float AdditionalLightRealtimeShadow(int index, float3 position, float3 direction) {
+    return GetAdditionalLight(uint(index), position, float4(1.0, 1.0, 1.0, 1.0)).shadowAttenuation;
+}
+// The shadows have been faded already.
+float GetMainLightShadowFade(float3 position) { return 0.0; }
 #define LIGHT_LOOP_BEGIN(count) for (uint lightIndex = 0u; lightIndex < uint(count); ++lightIndex) {
 #define LIGHT_LOOP_END }
 
 float3 SampleSH(float3 normal) { return tehon_ask(2, normal, 0.0); }
 // By the scene's own probe settings, per vertex or per pixel.
 float3 SampleBakedGI() { return tehon_ask(3, tehon_main_direction, 0.0); }
+#define SAMPLE_GI(lightmapUV, vertexSH, normal) SampleBakedGI()
 float3 GlossyEnvironmentReflection(float3 direction, float perceptualRoughness, float occlusion) {
     return tehon_ask(4, direction, perceptualRoughness) * occlusion;
 }
@@ -81,6 +89,13 @@ float3 SafeNormalize(float3 v) { return v / sqrt(max(dot(v, v), 1.175494e-38)); 
 float3 NormalizeNormalPerPixel(float3 normal) { return normalize(normal); }
 float3 GetWorldSpaceNormalizeViewDir(float3 position) { return tehon_load3(23); }
 float3 LightingLambert(float3 color, float3 direction, float3 normal) { return color * clamp(dot(normal, direction), 0.0, 1.0); }
+float3 LightingSpecular(float3 color, float3 direction, float3 normal, float3 view, float4 specular, float exponent) {
+    return color * specular.rgb * pow(clamp(dot(normal, SafeNormalize(direction + view)), 0.0, 1.0), exponent);
+}
+float2 GetNormalizedScreenSpaceUV(float4 positionCS) {
+    float2 uv = positionCS.xy / tehon_screen.xy;
+    return float2(uv.x, tehon_screen.z == 1.0 ? uv.y : 1.0 - uv.y);
+}
 float3 UnpackNormalScale(float4 texel, float scale) { return (texel.xyz * 2.0 - 1.0) * float3(scale, scale, 1.0); }
 float3 UnpackNormal(float4 texel) { return UnpackNormalScale(texel, 1.0); }
 float Luminance(float3 color) { return dot(color, float3(0.2126729, 0.7151522, 0.072175)); }
@@ -106,7 +121,25 @@ float3 GetCameraPositionWS() { return _WorldSpaceCameraPos; }
 float3 GetWorldSpaceViewDir(float3 position) { return _WorldSpaceCameraPos - position; }
 float3 TransformWorldToView(float3 position) { return mul(UNITY_MATRIX_V, float4(position, 1.0)).xyz; }
 float3 TransformWorldToViewDir(float3 direction) { return mul((float3x3)UNITY_MATRIX_V, direction); }
+float3 TransformWorldToViewDir(float3 direction, bool normalizes) { return normalizes ? normalize(TransformWorldToViewDir(direction)) : TransformWorldToViewDir(direction); }
+float3 TransformObjectToWorldNormal(float3 normal) { return normalize(mul(normal, (float3x3)unity_WorldToObject)); }
 float3 TransformTangentToWorld(float3 v, float3x3 tangentToWorld) { return mul(v, tangentToWorld); }
+struct InputData {
+    float3 positionWS;
+    float4 positionCS;
+    float3 normalWS;
+    float3 viewDirectionWS;
+    float4 shadowCoord;
+    float fogCoord;
+    float3 vertexLighting;
+    float3 bakedGI;
+    float2 normalizedScreenSpaceUV;
+    float4 shadowMask;
+};
+#define DECLARE_LIGHTMAP_OR_SH(lightmapUV, vertexSH, index) float3 vertexSH
+#define FRONT_FACE_TYPE bool
+#define FRONT_FACE_SEMANTIC SV_IsFrontFace
+#define IS_FRONT_VFACE(face, front, back) ((face) ? (front) : (back))
 #define UNITY_SETUP_INSTANCE_ID(input)
 #define UNITY_SETUP_STEREO_EYE_INDEX_POST_VERTEX(input)
 #define UNITY_VERTEX_INPUT_INSTANCE_ID

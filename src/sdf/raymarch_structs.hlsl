@@ -53,8 +53,13 @@ float _MinDistance;
 float _DistanceMultiplier;
 float4 _Color;
 float4 _BaseColor;
+TEXTURE2D(_BaseMap);
+SAMPLER(sampler_BaseMap);
 float _Metallic;
 float _Glossiness;
 float _Smoothness;
 float4 _Scale;
 float2 tehon_budget;
+
+float3 TransformObjectToWorld(float3 position) { return mul(unity_ObjectToWorld, float4(position, 1.0)).xyz; }
+float3 TransformWorldToObject(float3 position) { return mul(unity_WorldToObject, float4(position, 1.0)).xyz; }

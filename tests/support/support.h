@@ -87,7 +87,7 @@ inline std::string quote(const Path& path) { return shell_word(path.string()); }
 
 #define CHECK_HOLDS(text, part)                       \
     do {                                              \
-        const std::string whole = (text);             \
+        const std::string& whole = (text);            \
         CAPTURE(whole);                               \
         CHECK(whole.find(part) != std::string::npos); \
     } while (false)
