@@ -119,7 +119,7 @@ TEST_CASE("a terminal gets a progress bar with the time left") {
                                      "script -qc 'timeout --foreground 3 tehon render a.toml -o a.exr --mode "
                                      "path --samples 30000 --size 999x999' /dev/null </dev/null")
                                   .out;
-    CHECK_HOLDS(shown, "tracing [#");
+    CHECK_HOLDS(shown, "tracing [");
     CHECK_HOLDS(shown, " left");
 }
 

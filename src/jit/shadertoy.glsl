@@ -12,6 +12,7 @@ uniform float iTimeDelta;
 uniform int iFrame;
 uniform vec3 iResolution;
 uniform vec4 iMouse;
+uniform vec4 iDate;
 uniform sampler2D iChannel0;
 uniform sampler2D iChannel1;
 uniform sampler2D iChannel2;

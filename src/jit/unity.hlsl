@@ -74,6 +74,9 @@ static const float TWO_PI = 6.28318530717959;
 static const float HALF_PI = 1.5707963267949;
 static const float INV_PI = 0.318309886183791;
 static const float UNITY_PI = 3.14159265358979;
+static const float UNITY_TWO_PI = 6.28318530717959;
+static const float UNITY_HALF_PI = 1.5707963267949;
+static const float UNITY_INV_PI = 0.318309886183791;
 
 float4 _Time;
 float4 _SinTime;

@@ -41,13 +41,14 @@ std::string value_of_varying(Table& renames, const std::string& member) {
 }
 
 /// URP's keywords for lights and shadows are always on, since their functions cope with there being none.
-std::string define_keywords(const std::vector<std::string>& own) {
+std::string define_keywords(const std::vector<std::string>& own, const std::string& code) {
     std::string text;
     for (const std::string& keyword : split("_MAIN_LIGHT_SHADOWS MAIN_LIGHT_CALCULATE_SHADOWS "
                                             "_ADDITIONAL_LIGHTS _ADDITIONAL_LIGHT_SHADOWS " +
                                                 join(own, " "),
                                             ' ')) {
-        if (!keyword.empty()) text += fmt::format("#define {} 1\n", keyword);
+        if (!keyword.empty() && code.find("#define " + keyword + "\n") == std::string::npos)
+            text += fmt::format("#define {} 1\n", keyword);
     }
     return text;
 }
@@ -60,7 +61,7 @@ Harness harness_for(Language language, const FragmentSource& source, Table& tabl
     harness.prelude = hlsl ? fmt::format("#define TEHON_HLSL\n{}", embedded("jit/unity.hlsl"))
                            : std::string(embedded("jit/shadertoy.glsl")) + glsl_types;
     harness.prelude += embedded("scene/custom.hlsl");
-    harness.prelude += define_keywords(table.words("keywords"));
+    harness.prelude += define_keywords(table.words("keywords"), source.text);
 
     const auto entry =
         std::ranges::find(user.functions, table.text("entry", source.entry), &FunctionDefinition::name);

@@ -42,7 +42,7 @@ void read_property(const std::string& line, std::vector<std::string>& attributes
         made.texture = lowercase(split(value, '"')[1]);
         return;
     }
-    std::erase_if(value, [](char c) { return c == '(' || c == ')'; });
+    std::erase_if(value, [](char c) { return c == '(' || c == ')' || c == 'f'; });
     for (const std::string& part : split(value, ',')) {
         const auto number = parse_number(trim(part));
         if (!number) fail("the default of {} is not a number", match.str(1));

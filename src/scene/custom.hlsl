@@ -66,6 +66,7 @@ Light GetAdditionalLight(uint index, float3 position, float4 shadowMask) {
 float AdditionalLightRealtimeShadow(int index, float3 position, float3 direction) {
     return GetAdditionalLight(uint(index), position, float4(1.0, 1.0, 1.0, 1.0)).shadowAttenuation;
 }
+float AdditionalLightRealtimeShadow(int index, float3 position) { return AdditionalLightRealtimeShadow(index, position, position); }
 // The shadows have been faded already.
 float GetMainLightShadowFade(float3 position) { return 0.0; }
 #define LIGHT_LOOP_BEGIN(count) for (uint lightIndex = 0u; lightIndex < uint(count); ++lightIndex) {

@@ -13,17 +13,19 @@ public:
 
     /// The filter's result, before strength and fade.
     TEHON_INLINE Float visibility(const Vec3& position, Mask lanes) const {
-        if (maps.size() == 1) return read(maps[0], position);
+        if (maps.size() == 1) return maps[0].visibility(project(maps[0], position), filter_);
         const Int index = map_for(position);
         Float lit = 1;
-        for_each_distinct(index, lanes & (index >= 0),
-                          [&](int i, Mask same) { assign(same, lit, read(maps[size_t(i)], position)); });
+        for_each_distinct(index, lanes & (index >= 0), [&](int i, Mask same) {
+            assign(same, lit, maps[size_t(i)].visibility(project(maps[size_t(i)], position), filter_));
+        });
         return lit;
     }
 
     /// The same for many packets, each with a position, lanes and a visibility to set.
     template <class Query>
     void find_visibility(std::span<Query> queries, float strength) const {
+        if (maps.size() == 1 && filter_ == ShadowFilter::kHard) return tap_together(queries, strength);
         for (Query& query : queries) {
             if (any(query.lanes))
                 query.visibility = lerp(1, visibility(query.position, query.lanes), strength);
@@ -37,10 +39,23 @@ private:
     void import_cascades(const ShadowSettings& settings);
     void fit_lamp(const Scene& scene);
     Int map_for(const Vec3& position) const;
-    TEHON_INLINE Float read(const ShadowMap& map, const Vec3& position) const {
+    template <class Query>
+    void tap_together(std::span<Query> queries, float strength) const {
+        std::array<ShadowMap::Tap, 32> taps;
+        for (size_t first = 0; first < queries.size(); first += taps.size()) {
+            const size_t count = min(taps.size(), queries.size() - first);
+            for (size_t i = 0; i < count; ++i)
+                taps[i] = maps[0].tap_at(project(maps[0], queries[first + i].position));
+            maps[0].fetch(std::span(taps).first(count));
+            for (size_t i = 0; i < count; ++i)
+                queries[first + i].visibility = lerp(1, taps[i].visibility(), strength);
+        }
+    }
+
+    TEHON_INLINE Vec3 project(const ShadowMap& map, const Vec3& position) const {
         Vec3 projected = map.project(position);
         projected.z = max(projected.z, least_depth_);
-        return map.visibility(projected, filter_);
+        return projected;
     }
 
     const Light& light_;

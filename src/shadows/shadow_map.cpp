@@ -36,6 +36,17 @@ void ShadowMap::repeat_edges() {
     }
 }
 
+void ShadowMap::fetch(std::span<Tap> taps) const {
+    const uint16_t *top = depths_.data(), *bottom = top + stride_;
+    for (Tap& tap : taps) {
+        for (int lane = 0; lane < kLanes; ++lane) {
+            const int32_t index = reinterpret_cast<const int32_t*>(&tap.index)[lane];
+            std::memcpy(reinterpret_cast<int32_t*>(&tap.top) + lane, top + index, sizeof(int32_t));
+            std::memcpy(reinterpret_cast<int32_t*>(&tap.bottom) + lane, bottom + index, sizeof(int32_t));
+        }
+    }
+}
+
 Float filter_weight(ShadowFilter filter, Float from) {
     // Soft Low is the mean of two bilinear taps half a texel to either side.
     if (filter == ShadowFilter::kLow) return 0.5f * (saturate(1 - abs(from)) + saturate(1 - abs(from + 1)));
@@ -58,7 +69,7 @@ Float ShadowMap::tent(const Vec3& p, ShadowFilter filter) const {
     for (int y = 0; y < 2 * pairs; ++y) {
         Float row_lit = 0, row_dark = 0;
         for (int i = 0; i < 2 * pairs; i += 2) {
-            const Vec2 pair = compare_pair(index + (y * stride_ + i), depth),
+            const Vec2 pair = compare_pair(load_pairs(index + (y * stride_ + i)), depth),
                        weights{across[i], across[i + 1]};
             row_lit += dot(pair, weights);
             row_dark += dot(Vec2{1, 1} - pair, weights);

@@ -1,6 +1,8 @@
 // One 16-bit depth map, and URP's filters over it.
 #pragma once
 
+#include <span>
+
 #include "base/buffer.h"
 #include "math/geometry.h"
 #include "scene/shadow_settings.h"
@@ -25,9 +27,36 @@ public:
 
     /// 1 where lit. What lies outside the range of depths is lit.
     TEHON_INLINE Float visibility(const Vec3& projected, ShadowFilter filter) const {
-        const Float lit = filter == ShadowFilter::kHard ? one_tap(projected) : tent(projected, filter);
-        return select((projected.z > 0) & (projected.z < 1), lit, 1);
+        if (filter != ShadowFilter::kHard) return select(is_in_range(projected), tent(projected, filter), 1);
+        Tap tap = tap_at(projected);
+        tap.top = load_pairs(tap.index);
+        tap.bottom = load_pairs(tap.index + stride_);
+        return tap.visibility();
     }
+
+    /// The hard filter's four comparisons, which are blended bilinearly.
+    struct Tap {
+        Int index, depth;
+        Vec2 fraction;
+        Int top, bottom;
+
+        TEHON_INLINE Float visibility() const {
+            const Vec2 above = compare_pair(top, depth), below = compare_pair(bottom, depth);
+            return lerp(lerp(above.x, above.y, fraction.x), lerp(below.x, below.y, fraction.x), fraction.y);
+        }
+    };
+
+    TEHON_INLINE Tap tap_at(const Vec3& p) const {
+        const Float x = clamp(p.x, 0, float(side)) - 0.5f, y = clamp(p.y, 0, float(side)) - 0.5f;
+        return {index_of(floor(x), floor(y)),
+                select(is_in_range(p), depth_of(p), 65535),
+                {frac(x), frac(y)},
+                0,
+                0};
+    }
+
+    /// Reads the texels of many taps. Plain loads overlap their cache misses, which gathers do not.
+    void fetch(std::span<Tap> taps) const;
 
     Matrix clip_from_world;
     int side;
@@ -37,9 +66,14 @@ private:
     static constexpr int kBorder = 4;
 
     /// Two neighbouring texels come in one load.
-    TEHON_INLINE Vec2 compare_pair(Int index, Int depth) const {
-        const Int pair = hn::GatherOffset(Int::Tag(), reinterpret_cast<const int32_t*>(depths_.data()),
-                                          (index + index).raw);
+    TEHON_INLINE Int load_pairs(Int index) const {
+        return hn::GatherOffset(Int::Tag(), reinterpret_cast<const int32_t*>(depths_.data()),
+                                (index + index).raw);
+    }
+    TEHON_INLINE static Mask is_in_range(const Vec3& projected) {
+        return (projected.z > 0) & (projected.z < 1);
+    }
+    TEHON_INLINE static Vec2 compare_pair(Int pair, Int depth) {
         return {indicator((pair & 0xffff) <= depth),
                 indicator(bits_as<Int>(bits_as<UInt>(pair) >> 16) <= depth)};
     }
@@ -48,14 +82,6 @@ private:
     }
     TEHON_INLINE static Int depth_of(const Vec3& projected) { return nearest_int(projected.z * 65535); }
 
-    /// Four comparisons, blended bilinearly.
-    TEHON_INLINE Float one_tap(const Vec3& p) const {
-        const Float x = clamp(p.x, 0, float(side)) - 0.5f, y = clamp(p.y, 0, float(side)) - 0.5f;
-        const Int index = index_of(floor(x), floor(y));
-        const Vec2 top = compare_pair(index, depth_of(p)),
-                   bottom = compare_pair(index + stride_, depth_of(p));
-        return lerp(lerp(top.x, top.y, frac(x)), lerp(bottom.x, bottom.y, frac(x)), frac(y));
-    }
     Float tent(const Vec3& projected, ShadowFilter filter) const;
 
     Affine map_from_world_;
