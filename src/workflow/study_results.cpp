@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "workflow/approximations.h"
 #include "workflow/escape.h"
 #include "workflow/plot.h"
 #include "workflow/report.h"
@@ -25,8 +26,14 @@ Json row_json(const Study& study, const StudyRow& row) {
     return json;
 }
 
-/// The count that differs most between variants of a scene; the seconds, if none does by much.
+/// A march's or the fog's own count. Else that which differs most between variants of a scene; or the
+/// seconds, if none does by much.
 std::string ranking_cost(const Study& study) {
+    for (const std::string& key : study.keys) {
+        const std::optional<Term> term = approximation_of(key).value_or(Approximation{}).term;
+        if (term == Term::kSdf || term == Term::kFog)
+            return name_of(term == Term::kSdf ? Cost::kFieldEvaluations : Cost::kFogSteps);
+    }
     std::string chosen = "seconds";
     double widest = 1.1;
     for (size_t c = 0; c < kNames<Cost>.size(); ++c) {
