@@ -36,6 +36,7 @@ RECIPES: Mapping[str, Recipe] = {
     ),
     "glossy": Recipe("glossy.toml", glossy.generate, data_files=("env/studio.hdr",)),
     "lights": Recipe("lights.toml", lights.generate),
+    "shafts": Recipe("shafts.toml", grille.generate),
     "toon": Recipe("toon.toml", knot.generate),
     "sdf": Recipe("sdf.toml", own_files=("field.glsl",)),
     "fog": Recipe("fog.toml", grille.generate),

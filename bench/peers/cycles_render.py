@@ -153,6 +153,36 @@ def add_sun(sun: Json) -> None:
     place(light, aimed(Vector(), direction, direction.orthogonal())).visible_camera = False
 
 
+def add_spot(spot: Json) -> None:
+    """Its edge is hard, so the scene's inner angle should be close to its outer one."""
+    light = bpy.data.lights.new("spot", "SPOT")
+    light.color, light.energy = spot["color"], 4 * math.pi * spot["intensity"]
+    light.spot_size, light.spot_blend, light.shadow_soft_size = math.radians(spot["cone"][1]), 0, 0
+    if bpy.app.version < (4, 0, 0):
+        # These versions dim a spot light by the cosine from its axis, which this undoes.
+        graph = Graph(light)
+        toward = graph.add("NewGeometry")["Incoming"]
+        axis = (BLENDER_FROM_SCENE @ Vector(spot["direction"])).normalized()
+        cosine = graph.add("VectorMath", {0: toward, 1: axis}, operation="DOT_PRODUCT")["Value"]
+        strength = graph.add("Math", {0: 1, 1: cosine}, operation="DIVIDE")[0]
+        graph.add("OutputLight", {"Surface": graph.add("Emission", {"Strength": strength})[0]})
+    direction = Vector(spot["direction"])
+    place(light, aimed(Vector(spot["position"]), direction, direction.orthogonal())).visible_camera = False
+
+
+def add_fog(fog: Json) -> None:
+    low, high = Vector(fog["bounds"]["min"]), Vector(fog["bounds"]["max"])
+    bpy.ops.mesh.primitive_cube_add(size=1)
+    box = bpy.context.object
+    box.matrix_world = BLENDER_FROM_SCENE @ Matrix.LocRotScale((low + high) / 2, None, high - low)
+    made = bpy.data.materials.new("fog")
+    graph = Graph(made)
+    medium = {"Color": (1, 1, 1, 1), "Density": fog["scattering"], "Anisotropy": fog["anisotropy"]}
+    graph.add("OutputMaterial", {"Volume": graph.add("VolumeScatter", medium)[0]})
+    made.cycles.homogeneous_volume = True
+    box.data.materials.append(made)
+
+
 def add_area_lamp(lamp: Json) -> None:
     edge1, edge2 = Vector(lamp["edge1"]), Vector(lamp["edge2"])
     brightest = max(lamp["radiance"])
@@ -183,7 +213,7 @@ def set_integrator(cycles: Any, scene: Json) -> None:
     cycles.samples, cycles.seed = scene["samples"], scene["seed"]
     bounces = scene["max_bounces"] - 1  # Cycles does not count the one that gives direct light.
     cycles.max_bounces = cycles.diffuse_bounces = bounces
-    cycles.glossy_bounces = cycles.transmission_bounces = bounces
+    cycles.glossy_bounces = cycles.transmission_bounces = cycles.volume_bounces = bounces
     cycles.use_adaptive_sampling = cycles.use_denoising = False
     cycles.sample_clamp_direct = cycles.sample_clamp_indirect = 0
     cycles.light_sampling_threshold = cycles.blur_glossy = 0
@@ -209,6 +239,10 @@ def main(scene_path: str, output_path: str) -> None:
     add_environment(scene["environment"])
     for sun in scene["suns"]:
         add_sun(sun)
+    for spot in scene["spots"]:
+        add_spot(spot)
+    if scene["fog"]:
+        add_fog(scene["fog"])
     if scene["area_lamp"]:
         add_area_lamp(scene["area_lamp"])
     for surface in scene["surfaces"]:

@@ -56,7 +56,8 @@ def flat_scene(job: Job, tuning: Json) -> Iterator[Path]:
 
 def _flatten(job: Job, arrays: _ArrayFiles) -> Json:
     scene = tomllib.loads(job.scene.read_text())
-    scene = _checked(scene, "render", "camera", environment={}, lights={}, materials={}, objects={})
+    scene = _checked(scene, "render", "camera", environment={}, lights={}, materials={}, objects={}, fog=None)
+    lights = scene["lights"].values()
     surfaces = list(_surfaces(scene, job.scene.parent))
     return {
         "width": job.width,
@@ -66,7 +67,13 @@ def _flatten(job: Job, arrays: _ArrayFiles) -> Json:
         "max_bounces": scene["render"]["max_bounces"],
         "camera": _checked(scene["camera"], "position", "look_at", "fov_y", up=[0, 1, 0], near=0.3),
         "environment": _environment(scene["environment"], job.scene.parent, arrays),
-        "suns": [_sun(light) for light in scene["lights"].values()],
+        "suns": [_sun(light) for light in lights if light["type"] != "spot"],
+        "spots": [
+            _checked(light, "type", "position", "direction", "cone", "intensity", color=WHITE)
+            for light in lights
+            if light["type"] == "spot"
+        ],
+        "fog": scene["fog"] and _checked(scene["fog"], "scattering", "anisotropy", "bounds"),
         "area_lamp": _area_lamp(surfaces),
         "surfaces": [_surface(surface, arrays) for surface in surfaces],
     }

@@ -24,6 +24,8 @@ TUNING = {
 
 
 def render(job: Job, options: Options) -> Render:
+    if job.name == "shafts":
+        raise Unavailable("the driver for OSPRay has no fog")
     program = _built_program(options.work / "ospray")
     output = options.output(f"{job.name}.ospray.pfm")
     with flat_scene(job, TUNING[job.name]) as scene:

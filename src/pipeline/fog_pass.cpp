@@ -37,7 +37,8 @@ private:
 
     /// `texels` are those of a buffer that is `rows` high, and `center` is in the picture's pixels.
     FogColor march(const Pixels& texels, int rows, Vec2 center, Float view_depth, TermLog* log = nullptr) {
-        const Ray ray = scene_.camera.ray(center);
+        const Ray ray = scene_.camera.ray(center).only((center.x < float(scene_.render.size.x)) &
+                                                       (center.y < float(scene_.render.size.y)));
         const FogRay fog{ray,
                          view_depth / dot(ray.direction, Vec3(scene_.camera.forward)),
                          {texels.x, scene_.render.bottom_origin ? rows - 1 - texels.y : texels.y}};
