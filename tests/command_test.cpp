@@ -103,6 +103,18 @@ TEST_CASE("a write that fails exits with 3 and leaves nothing behind") {
     CHECK(box.run("ls -A out; cat out/a.exr").out == "a.exr\nold");
 }
 
+TEST_CASE("inspect lists one pixel's terms, and they give the picture's value") {
+    const Sandbox box;
+    const Path scene = source_path("scenes/characters.toml");
+    const Json shown =
+        box.run("tehon inspect --json -D render.msaa=1 -D shadows.resolution=64 --pixel 130,170 " +
+                quote(scene))
+            .json();
+    const Image image = render_file(scene, {"render.msaa=1", "shadows.resolution=64"}).image;
+    CHECK(shown["result"]["R"].get<float>() == pixel(image, 130, 170).x);
+    CHECK(shown["steps"].front()["color"][0] == shown["result"]["R"]);
+}
+
 TEST_CASE("a signal ends a render with 128 plus its number") {
     const Sandbox box;
     box.write("a.toml", kScene);

@@ -174,6 +174,9 @@ TEST_CASE("the three errors add up, and the house's leak has its remedies") {
     CHECK_VECTOR(sum, mean_color(split, {}, "irradiance"), 0.004);
     const float leak = mean_color(split, {}, "leak").x;
     CHECK(leak > 0.05f);
+    CHECK(
+        mean_color(house({"render.aov=leak", "probes={spacing=0.2,top_level=2,normal_bias=0.2}"}), {}, "leak")
+            .x < leak / 2);
     CHECK(mean_color(house({"render.aov=leak", "probes.normal_bias=0.8"}), {}, "leak").x < leak / 2);
     CHECK(mean_color(house({"render.aov=leak", "probes.min=[-1.98,0.01,-1.98]", "probes.spacing=0.495"}), {},
                      "leak")

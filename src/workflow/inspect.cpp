@@ -117,9 +117,10 @@ Json inspect_pixel(const SceneRequest& request, Vec2i pixel) {
     settings.inspects = true;
     settings.marks = false;
     const Rendering rendering = render(loaded.scene);
-    Json json = {{"pixel", {pixel.x, pixel.y}}, {"steps", Json::array()}};
+    Json json = {{"pixel", {pixel.x, pixel.y}}, {"steps", Json::object()}};
     for (const PixelStep& step : rendering.pixel_log) {
-        Json& terms = json["steps"].emplace_back(Json{{"step", step.title}});
+        Json& terms =
+            json["steps"][fmt::format("{}. {}", &step - rendering.pixel_log.data() + 1, step.title)];
         for (const auto& [name, values] : step.terms) {
             terms[name] = Json::array();
             for (const float value : values) terms[name].push_back(json_of(value));
