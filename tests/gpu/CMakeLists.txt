@@ -28,6 +28,7 @@ add_executable(tehon-gpu
     src/main.cpp
     src/mesh.cpp
     src/pfm.cpp
+    src/probe_file.cpp
     src/program.cpp
     src/renderer.cpp
     src/scene_file.cpp
@@ -44,4 +45,6 @@ target_compile_features(tehon-gpu PRIVATE cxx_std_20)
 target_compile_options(tehon-gpu PRIVATE -Wall -Wextra -Werror)
 target_link_libraries(tehon-gpu PRIVATE
     CLI11::CLI11 fmt::fmt OpenGL::EGL OpenGL::OpenGL tinyobjloader::tinyobjloader tomlplusplus::tomlplusplus)
-tehon_group_for_lint(tehon-gpu)
+if(COMMAND tehon_group_for_lint)  # absent when this folder is built alone
+    tehon_group_for_lint(tehon-gpu)
+endif()

@@ -2,6 +2,7 @@
 
 #include "lights.glsl"
 #include "mtoon.glsl"
+#include "probe_volume.glsl"
 #include "probes.glsl"
 #include "shadows.glsl"
 #include "toon.glsl"
@@ -16,6 +17,7 @@ struct Surface {
 };
 
 vec3 ambient_light(Surface surface, vec3 n) {
+    if (BRICK_COUNT > 0) return probe_volume(surface.position, n);
     return SH_PER_VERTEX ? surface.vertex_ambient : ambient_probe(n);
 }
 

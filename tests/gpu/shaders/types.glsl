@@ -13,6 +13,7 @@ const int URAYMARCHING = 0, SHADERTOY = 1;
 const int ACCUMULATE = 0, STEPPED = 1;
 const int NO_OFFSET = 0, GRADIENT_NOISE = 1, BAYER = 2;
 const int BILINEAR = 0, DEPTH_AWARE = 1, NEAREST_DEPTH = 2;
+const int NO_LEAK_REDUCTION = 0, PERFORMANCE = 1, QUALITY = 2;
 
 // Texture units. GLSL 4.3 takes only literals in a layout.
 #define DEPTH_UNIT 0
@@ -20,6 +21,8 @@ const int BILINEAR = 0, DEPTH_AWARE = 1, NEAREST_DEPTH = 2;
 #define SHADOW_MAP_UNIT 2
 #define FOG_ADDED_UNIT 3
 #define FOG_TRANSMITTED_UNIT 4
+#define VOLUME_SH_UNIT 5
+#define VOLUME_MASKS_UNIT 6
 
 struct Light {
     int type;

@@ -46,6 +46,12 @@ Value glsl(const Cascade& cascade) {
     return construct("Cascade", {glsl(cascade.atlas_from_world), glsl(cascade.sphere)});
 }
 
+/// Its position, then its spacing as a multiple of the finest.
+Value glsl(const Brick& brick) {
+    const auto [x, y, z] = brick.position;
+    return construct("vec4", {glsl(x), glsl(y), glsl(z), glsl(std::pow(3.0, brick.level))});
+}
+
 Value glsl(const MToon& m) {
     return construct(
         "MToon", {glsl(m.shade_color), glsl(m.shading_shift), glsl(m.shading_toony), glsl(m.gi_equalization),
@@ -98,10 +104,23 @@ std::string light_constants(std::span<const Light> lights) {
     return text;
 }
 
+std::string volume_constants(const ProbeVolume& volume) {
+    std::string text = constant("BRICK_COUNT", static_cast<int>(volume.file.bricks.size()));
+    text += constant("BRICKS", std::span(volume.file.bricks));
+    text += constant("VOLUME_ORIGIN", volume.file.origin);
+    text += constant("VOLUME_SPACING", volume.file.spacing);
+    text += constant("VOLUME_APV", volume.file.apv);
+    text += constant("VOLUME_NORMAL_BIAS", volume.normal_bias);
+    text += constant("VOLUME_VIEW_BIAS", volume.view_bias);
+    text += constant("LEAK_REDUCTION", volume.leak_reduction);
+    return text;
+}
+
 std::string probe_constants(const Probe& probe) {
     std::string text = constant("SH", std::span<const Vec3>(probe.sh));
     text += constant("SH_L2", probe.l2);
     text += constant("SH_PER_VERTEX", probe.per_vertex);
+    text += volume_constants(probe.volume.value_or(ProbeVolume{}));
     return text;
 }
 

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "scene_programs.hpp"
+#include "textures.hpp"
 
 namespace gpu {
 namespace {
@@ -46,6 +47,7 @@ Renderer::Renderer(const Scene& scene, const std::optional<Bug>& bug)
       needs_depth_(scene.fog || scene.samples > 1 || scene.objects.size() != 1 ||
                    !is_screen_field(scene.objects.front())) {
     const ScenePrograms programs(scene, bug, upload_shadow_triangles(scene));
+    if (scene.ambient.volume) upload_probes(scene.ambient.volume->file);
     int first_triangle = 0;
     for (const Object& object : scene.objects) {
         if (!object.shadows_only) {

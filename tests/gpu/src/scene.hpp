@@ -9,6 +9,7 @@
 #include "geometry.hpp"
 #include "image.hpp"
 #include "mesh.hpp"
+#include "probe_file.hpp"
 
 namespace gpu {
 
@@ -23,6 +24,7 @@ enum class MarchStyle { uraymarching, shadertoy };
 enum class FogModel { accumulate, stepped };
 enum class FogOffset { none, gradient_noise, bayer };
 enum class Upsampling { bilinear, depth_aware, nearest_depth };
+enum class LeakReduction { none, performance, quality };
 
 enum class Cull { back, front, off };
 enum class BlendFactor {
@@ -122,10 +124,17 @@ inline bool is_screen_field(const Object& object) {
     return object.field && object.field->bound == Bound::screen;
 }
 
+struct ProbeVolume {
+    ProbeFile file;
+    LeakReduction leak_reduction = LeakReduction::quality;
+    float normal_bias = 0.05F, view_bias = 0.1F;
+};
+
 struct Probe {
     std::array<Vec3, 9> sh{};
     bool l2 = true;
     bool per_vertex = false;
+    std::optional<ProbeVolume> volume;
 };
 
 struct Cascade {

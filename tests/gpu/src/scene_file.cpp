@@ -76,10 +76,35 @@ Environment read_environment(Table& table) {
     return {color, table.get("sh", std::array<Vec3, 9>{color})};
 }
 
-Probe read_probes(Table& table, const std::array<Vec3, 9>& sh) {
+/// These keys say how the file was baked, and do not change the picture.
+void skip_bake_keys(Table& table) {
+    for (const char* key : {"min", "max"}) table.get(key, Vec3{});
+    for (const char* key : {"top_level", "samples", "dilation"}) table.get(key, 0);
+    for (const char* key : {"virtual_offset", "window"}) table.get(key, false);
+    table.get("spacing", 0.0F);
+}
+
+std::optional<ProbeVolume> read_volume(Table& table, const fs::path& folder) {
+    using enum LeakReduction;
+    if (!table.has("file")) return std::nullopt;
+    skip_bake_keys(table);
+    ProbeVolume volume{.file = load_probes(read_path(table, "file", folder))};
+    if (table.has("encoding") &&
+        table.choice<bool>("encoding", {{"float", false}, {"apv", true}}) != volume.file.apv)
+        table.fail("encoding", "must be the file's");
+    volume.leak_reduction = table.optional_choice<LeakReduction>(
+        "leak_reduction", {{"quality", quality}, {"performance", performance}, {"none", none}});
+    const float default_scale = std::min(volume.file.spacing, 1.0F);
+    volume.normal_bias = table.get("normal_bias", default_scale * volume.normal_bias);
+    volume.view_bias = table.get("view_bias", default_scale * volume.view_bias);
+    return volume;
+}
+
+Probe read_probes(Table& table, const std::array<Vec3, 9>& sh, const fs::path& folder) {
     return {.sh = sh,
             .l2 = table.optional_choice<bool>("bands", {{"l2", true}, {"l1", false}}),
-            .per_vertex = table.optional_choice<bool>("evaluate", {{"pixel", false}, {"vertex", true}})};
+            .per_vertex = table.optional_choice<bool>("evaluate", {{"pixel", false}, {"vertex", true}}),
+            .volume = read_volume(table, folder)};
 }
 
 std::vector<Cascade> read_cascades(Table& table) {
@@ -363,6 +388,10 @@ void refuse_unsupported_combinations(const Scene& scene, const Table& root) {
     if (has_shadow_rays(scene) && std::ranges::any_of(scene.objects, is_sphere_field))
         root.fail("objects", "a sphere bound needs shadows.method = \"none\"");
     if (fields > 0 && scene.ambient.per_vertex) root.fail("probes", "a field needs evaluate = \"pixel\"");
+    const auto is_mtoon = [](const Object& object) { return object.material.shading == Shading::mtoon; };
+    if (scene.ambient.volume &&
+        (scene.ambient.per_vertex || scene.fog || std::ranges::any_of(scene.objects, is_mtoon)))
+        root.fail("probes", "a file needs evaluate = \"pixel\", no fog and no mtoon");
     if (scene.shadows.method == ShadowMethod::map && !can_map_shadows(scene))
         root.fail("shadows",
                   "a map needs no fields and one light: a sun with matrices, or a spot with a range");
@@ -398,7 +427,8 @@ Scene load_scene(const fs::path& path) {
     scene.rows_from_bottom = render.rows_from_bottom;
     scene.camera = root.within("camera", read_camera);
     scene.background = environment.color;
-    scene.ambient = root.within("probes", [&](Table& table) { return read_probes(table, environment.sh); });
+    scene.ambient = root.within(
+        "probes", [&](Table& table) { return read_probes(table, environment.sh, path.parent_path()); });
     scene.shadows = root.within("shadows", read_shadows);
     scene.lights = read_each(root, "lights", read_light);
     scene.objects = read_each(root, "objects", [&](Table& table) {
