@@ -51,13 +51,16 @@ std::shared_ptr<const ProbeData> read_probe_file(SceneReader& reader, Table& tab
     return blended;
 }
 
+float spacing_of(const ProbeSettings& probes) {
+    return probes.data ? probes.data->spacing : probes.bake.value_or(BakeSettings{}).spacing;
+}
+
 void read_sampling(SceneReader& reader, Table& table, float bias_scale) {
     ProbeSettings& probes = reader.scene.probes;
     if (table.has("profile")) {
         const std::optional<Path> profile = reader.inputs.find(table.file("profile"));
-        const float spacing =
-            probes.data ? probes.data->spacing : probes.bake.value_or(BakeSettings{}).spacing;
-        bias_scale = profile && read_volume_profile(reader.inputs, *profile, probes) ? spacing : 1;
+
+        bias_scale = profile && read_volume_profile(reader.inputs, *profile, probes) ? spacing_of(probes) : 1;
     }
     probes.leak_reduction = table.choice<LeakReduction>("leak_reduction", probes.leak_reduction);
     probes.normal_bias = table.real("normal_bias", probes.normal_bias * bias_scale);
@@ -99,11 +102,7 @@ void read_probes(SceneReader& reader) {
     }
     // Unity's biases suit its default spacing of a metre, and would step over the probes of a finer grid.
     const bool is_unitys = table.has("file") && extension_of(table.file("file").name) == ".asset";
-    read_sampling(
-        reader, table,
-        is_unitys
-            ? 1
-            : min(probes.data ? probes.data->spacing : probes.bake.value_or(BakeSettings{}).spacing, metre));
+    read_sampling(reader, table, is_unitys ? 1 : min(spacing_of(probes), metre));
 }
 
 }  // namespace tehon

@@ -106,6 +106,13 @@ Vec3 estimate_transmittance(const Medium& medium, const Ray& ray, UInt seed) {
     return through;
 }
 
+Vec3 mean_transmittance(const Medium& medium, const Ray& ray, UInt seed, int samples) {
+    const int estimates = medium.density_function ? samples : 1;
+    Vec3 sum(0);
+    for (int i = 0; i < estimates; ++i) sum += estimate_transmittance(medium, ray, seed + uint32_t(i));
+    return sum / float(estimates);
+}
+
 LampConnection sample_lamps_along(const Scene& scene, const Ray& ray, Float end, Vec2 u) {
     const Medium& medium = *scene.medium();
     const Span span = medium.span(ray.origin, ray.direction, end);

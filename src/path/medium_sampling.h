@@ -19,6 +19,9 @@ Flight sample_flight(const Medium& medium, const Ray& ray, Float end, const Vec3
 /// Exact, unless the density is the user's function; then an unbiased estimate.
 Vec3 estimate_transmittance(const Medium& medium, const Ray& ray, UInt seed = 0U);
 
+/// The mean of `samples` such estimates, where one would not be exact.
+Vec3 mean_transmittance(const Medium& medium, const Ray& ray, UInt seed, int samples);
+
 /// A direction whose pdf is the phase function of its cosine to `ahead`.
 Vec3 sample_phase(const Medium& medium, const Vec3& ahead, Vec2 u);
 

@@ -49,10 +49,8 @@ FogColor FogFinder::trace(const FogRay& r) {
     const RenderSettings& settings = stage_.scene.render;
     const Medium& medium = *stage_.scene.medium();
     const Ray ray = Ray{r.ray.origin, r.ray.direction, 0, r.hit_distance}.only(r.ray.active());
-    const int samples = settings.term_samples, estimates = medium.density_function ? samples : 1;
-    FogColor sum{Vec3(0), Vec3(0), 1};
-    for (int i = 0; i < estimates; ++i)
-        sum.transmittance += estimate_transmittance(medium, ray, stream_ + uint32_t(i)) / float(estimates);
+    const int samples = settings.term_samples;
+    FogColor sum{Vec3(0), mean_transmittance(medium, ray, stream_, samples), 1};
     std::vector<PathStart> starts;
     for (int first = 0; first < samples; first += int(kWavePackets)) {
         starts.clear();

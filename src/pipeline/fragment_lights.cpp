@@ -50,11 +50,7 @@ Vec3 FragmentLights::dimming(const Fragment& fragment, const Incidence& light) c
     const Medium& medium = *stage_.scene.medium();
     const Ray ray = Ray{fragment.surface.position, light.direction, 0, light.distance}.only(
         fragment.surface.valid & (light.attenuation > 0));
-    const int estimates = medium.density_function ? stage_.scene.render.term_samples : 1;
-    Vec3 sum(0);
-    for (int i = 0; i < estimates; ++i)
-        sum += estimate_transmittance(medium, ray, fragment.stream + uint32_t(i));
-    return sum / float(estimates);
+    return mean_transmittance(medium, ray, fragment.stream, stage_.scene.render.term_samples);
 }
 
 void FragmentLights::find_shadows(size_t l, std::span<Fragment> fragments) {

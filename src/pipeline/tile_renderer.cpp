@@ -41,13 +41,11 @@ void TileRenderer::render(const Tile& tile) {
     const auto late =
         std::ranges::find_if(runs_, [](const DrawRun& run) { return run.call->queue >= Queue::kDiscarding; });
     for (const DrawRun& run : std::span(runs_.begin(), late)) {
-        if (run.call->queue != Queue::kField) {
+        if (run.call->queue == Queue::kField) {
+            march_field(run);
+        } else {
             view_.draw_solid(run, tile, buffer_, layers_);
-            continue;
         }
-        const size_t first = field_layers_.size();
-        march_field(run);
-        for (size_t i = first; i < field_layers_.size(); ++i) buffer_.write(field_layers_[i], field_owner(i));
     }
     if (!runs_.empty()) shade_meshes();
     for (size_t i = 0; i < field_layers_.size(); ++i)
@@ -57,7 +55,7 @@ void TileRenderer::render(const Tile& tile) {
     target_.store(buffer_);
 }
 
-/// Appends the run's hits that are not hidden yet to the field fragments.
+/// Appends the run's hits that are not hidden yet to the field fragments, and writes an opaque field's depth.
 void TileRenderer::march_field(const DrawRun& run) {
     const Field& field = *scene_.parts[size_t(run.call->part)].field;
     const bool has_proxy = run.call->draw.mesh != nullptr;
