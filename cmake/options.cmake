@@ -23,10 +23,19 @@ endif()
 
 set(gcc $<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<BOOL:${TEHON_FOR_LINT}>>>)
 
+if(TEHON_SANITIZE)
+  # A failed check ends the test.
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -O1 -g1 -fno-omit-frame-pointer $<$<CXX_COMPILER_ID:Clang>:-fsanitize=fuzzer-no-link>)
+  add_link_options(${sanitizers})
+endif()
+
 add_library(tehon_options INTERFACE)
 target_include_directories(tehon_options INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(tehon_options INTERFACE fmt::fmt PkgConfig::highway Threads::Threads)
 target_compile_options(tehon_options INTERFACE
+  # A project that fetches tehon may have no build type, and lanes are a hundred times slower unoptimised.
+  $<$<CONFIG:>:-O3>
   # Without AES and PCLMUL, Highway falls back to four lanes.
   -march=${TEHON_ARCH} -maes -mpclmul
   # A struct that is copied in narrower pieces than it is read in stalls each read.

@@ -115,15 +115,6 @@ TEST_CASE("inspect lists one pixel's terms, and they give the picture's value") 
     CHECK(shown["steps"].front()["color"][0] == shown["result"]["R"]);
 }
 
-TEST_CASE("a signal ends a render with 128 plus its number") {
-    const Sandbox box;
-    box.write("a.toml", kScene);
-    CHECK(box.run("timeout --preserve-status -s TERM 1 tehon render a.toml -o a.exr --mode path --samples "
-                  "10000000")
-              .code == 143);
-    CHECK_FALSE(std::filesystem::exists(box / "a.exr"));
-}
-
 TEST_CASE("a terminal gets a progress bar with the time left") {
     const Sandbox box;
     box.write("a.toml", kScene);
@@ -141,7 +132,7 @@ TEST_CASE("pictures are read as they are stored, or refused with the reason") {
         make_image(64, 64, [](int x, int y) { return Vec3f(float((x * 37 + y * y * 11) % 256) / 255); });
     for (const std::string format : {"png", "jpg", "tif", "exr", "tga", "bmp", "hdr"}) {
         CAPTURE(format);
-        const std::string whole = encode_image(noise, "a." + format);
+        const std::string whole = read_bytes(box.write("a." + format, noise));
         box.write("cut." + format, whole.substr(0, whole.size() * 2 / 3));
         const Finished result = box.run("tehon inspect cut." + format);
         CHECK(result.code == 2);
@@ -149,7 +140,7 @@ TEST_CASE("pictures are read as they are stored, or refused with the reason") {
     }
     box.write("huge.pfm", "PF\n60000 60000\n-1\n");
     CHECK_HOLDS(box.run("tehon inspect huge.pfm").err, "past the limit");
-    box.write("jpeg.png", encode_image(noise, "a.jpg"));
+    box.write("jpeg.png", read_bytes(box / "a.jpg"));
     CHECK(read_image(box / "jpeg.png").width() == 64);
 
     REQUIRE(

@@ -75,9 +75,10 @@ TEST_CASE("every sample glTF loads with its triangles, and draws something in bo
         if (!std::filesystem::exists(file)) file.replace_extension(".gltf");
         Scene scene = load(file, {"render={size=[48,48],samples=2,aov='object'}"});
         CHECK(scene.triangle_count() == count);
-        const Image drawn = render(scene).image;
+        Cache cache;
+        const Image drawn = render(scene, cache).image;
         scene.render.mode = Mode::kPath;
-        const Image traced = render(scene).image;
+        const Image traced = render(scene, cache).image;
         CHECK(mean_color(drawn, {}, "object").x > 0.02f);
         CHECK(std::isfinite(mean(mean_color(drawn) + mean_color(traced))));
     }
@@ -102,11 +103,38 @@ TEST_CASE("a broken glTF gets an error that names the fault") {
          {"/asset/version", "\"1.0\"", "glTF 1.0"},
          {"/nodes/0/translation", "[1, 2]", "translation has 2 numbers"},
          {"/materials", R"([{"pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1]}}])", "baseColorFactor"},
-         {"/nodes/0/mesh", "0.0", "no triangles"}}));
+         {"/nodes/0/scale", R"(["0.3", 1, 1])", "scale"},
+         {"/nodes/0/mesh", "0.0", "must be a whole number"}}));
     Asset asset;
     asset.json[Json::json_pointer(pointer)] = Json::parse(value);
     asset.save();
     CHECK_HOLDS(asset.box.error_of("a.gltf"), message);
+}
+
+TEST_CASE("an image is found inside the file or by its URI, and its view is checked") {
+    Asset asset;
+    const Image white = make_image(1, 1, [](int, int) { return Vec3f(1); });
+    std::string jpeg = read_bytes(asset.box.write("a+b c.jpg", white));
+    jpeg.resize((jpeg.size() + 3) / 4 * 4);
+    std::vector<float> words(jpeg.size() / 4);
+    jpeg.copy(reinterpret_cast<char*>(words.data()), jpeg.size());
+    const size_t view = asset.add(words, 1);
+    asset.primitive()["material"] = 0;
+    asset.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["index"] = 0;
+    asset.json["textures"][0]["source"] = 0;
+    for (const Json& image :
+         {Json{{"uri", "a+b%20c.jpg"}}, Json{{"bufferView", view}, {"mimeType", "image/png"}}}) {
+        asset.json["images"][0] = image;
+        CHECK(load(asset.save()).materials.at(0).texture.texture->average().x > 0.99f);
+    }
+    asset.json["bufferViews"][view]["byteLength"] = 1 << 30;
+    asset.save();
+    CHECK_HOLDS(asset.box.error_of("a.gltf"), "past the end of its buffer");
+
+    asset.json["buffers"][0]["uri"] = "a+b.bin";
+    asset.box.write("a+b.bin", "data");
+    asset.box.write("a.gltf", asset.json.dump());
+    CHECK_HOLDS(asset.box.error_of("a.gltf"), "%2B");
 }
 
 TEST_CASE("optional extensions that are ignored are listed") {

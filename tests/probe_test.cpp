@@ -15,7 +15,9 @@ const std::string kBakedSun =
 ProbeData bake(const std::string& scene, const Settings& settings = {}) {
     const Sandbox box;
     const Scene loaded = load(box.write("a.toml", scene), settings);
-    return Stage(loaded, {}).probes->data();
+    Cache cache;
+    Ledger ledger;
+    return Stage(loaded, cache, ledger, {}).probes->data();
 }
 
 std::shared_ptr<ProbeData> volume_of(std::vector<Brick> bricks) {

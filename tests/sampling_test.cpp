@@ -148,7 +148,8 @@ TEST_CASE("the sky and many lights are sampled as their pdfs say") {
     CHECK(chi_square_excess([&](Vec2 u, Float) { return Drawn{sky.sample(u).direction}; },
                             [&](const Vec3& d) { return sky.pdf(scene.environment.uv_of(d)); }, 1 << 15) < 4);
 
-    const Tracer tracer(scene);
+    Cache cache;
+    const Tracer tracer(scene, cache);
     const SurfaceReader surfaces(scene, true);
     const LocalLights lights(scene, surfaces);
     const Vec3 point(0.1f, 0.2f, 0), normal(0);

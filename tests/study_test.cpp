@@ -1,5 +1,6 @@
 #include <random>
 
+#include "compare/comparison.h"
 #include "compare/error_estimate.h"
 #include "support/support.h"
 
@@ -27,6 +28,60 @@ TEST_CASE("the intervals cover a known error 95 times in 100, under noise that i
     CHECK_NEAR(bias, 0.95 * kTrials, 16);
     CHECK(rmse > 0.95 * kTrials - 16);
     CHECK(rmse < kTrials);
+}
+
+TEST_CASE("FLIP's interval holds the FLIP against a truth with no noise") {
+    const float noise_level = GENERATE(0.02f, 0.1f, 0.4f);
+    std::mt19937 random(6);
+    std::gamma_distribution<float> noise(1 / (noise_level * noise_level), noise_level * noise_level);
+    const auto shade = [](int x, int y) { return Vec3f(0.3f, 0.2f, 0.1f) * (x < y ? 0.3f : 1.f); };
+    const Image exact = make_image(40, 40, shade),
+                picture =
+                    make_image(40, 40, [&](int x, int y) { return shade(x, y) * (y > 20 ? 1.3f : 1.f); });
+    const auto flip_against = [&](const Image& truth) {
+        return compare_images(truth.cropped(truth.rect()), picture.cropped(picture.rect()), {})
+            .metrics.values.at(Metric::kFlip);
+    };
+    const double wanted = flip_against(exact);
+    int covered = 0;
+    double width = 0;
+    for (int trial = 0; trial < 100; ++trial) {
+        std::vector<Image> truths(kTruthReplicates);
+        for (Image& truth : truths)
+            truth = make_image(40, 40, [&](int x, int y) { return shade(x, y) * noise(random); });
+        const ImageHalves truth(truths);
+        const Interval flip = flip_interval(flip_against(truth.whole), ImageHalves({&picture, 1}), truth);
+        covered += flip.low <= wanted && wanted <= flip.high ? 1 : 0;
+        width += (flip.high - flip.low) / 100;
+    }
+    CAPTURE(noise_level, wanted);
+    // Three standard deviations below 95. The interval must also narrow with the noise, or it says nothing.
+    CHECK(covered >= 89);
+    CHECK(width < 1.5 * noise_level);
+}
+
+TEST_CASE("the report's figures and viewers work in a browser, and the figures are saved as pictures") {
+    const Sandbox box;
+    box.write("<i id=injected>.toml",
+              "render.size = [48, 32]\nenvironment.color = 0.2\nmaterials.m.texture = 't.png'\nobjects.box = "
+              "{ shape = 'cube', material = 'm' }");
+    box.write("t.png", make_image(2, 2, [](int x, int) { return Vec3f(0.5f * float(x)); }));
+    const Json results =
+        box.run("tehon study *.toml -o out --json --samples 8 --vary render.msaa=1,4").json();
+    CHECK(results["rows"][0]["texture_fetches"] > 200);
+    CHECK(results["rows"][1]["flip"] < results["rows"][0]["flip"]);
+    for (const std::string figure : {"cost", "cost-flip", "convergence-1", "insets-1"}) {
+        const float paper = mean_color(read_image(box / ("out/" + figure + ".png"))).x;
+        CHECK((paper > 0.5f && paper < 0.995f));
+    }
+    const std::optional<std::string> page =
+        box.browse(read_bytes(box / "out/report.html") + R"(<script>addEventListener("load", () => {
+        const drawn = (selector) => [...document.querySelectorAll(selector)].filter((e) => e.getBoundingClientRect().width > 1).length;
+        document.title = ["svg", "circle", "image", "canvas", "#injected"].map(drawn).join() + " " + document.querySelector(".readout").textContent;
+    });</script>)");
+    if (!page) return;
+    CHECK_HOLDS(page->substr(0, 500), "<title>4,6,7,2,0 pixel ");
+    CHECK_HOLDS(page->substr(0, 500), "| variant 0.");
 }
 
 TEST_CASE(

@@ -130,12 +130,9 @@ TEST_CASE("the report works in a browser, and names with markup stay text") {
     CHECK_FALSE(std::filesystem::exists(project / "owned"));
     CHECK(project.run("python3 -c 'import xml.dom.minidom as x; x.parse(\"j.xml\")'").code == 0);
 
-    if (project.run("command -v chromium").code != 0) {
-        WARN("skipped: there is no chromium");
-        return;
-    }
     // The page is driven by a script of ours, which leaves what it saw in the title.
-    project.write("driven.html", read_bytes(project / "r.html") + R"(<script>addEventListener("load", () => {
+    const std::optional<std::string> browsed =
+        project.browse(read_bytes(project / "r.html") + R"(<script>addEventListener("load", () => {
         const canvas = document.querySelector("canvas"), seen = [];
         for (const button of document.querySelectorAll("button")) {
             button.click();
@@ -143,12 +140,8 @@ TEST_CASE("the report works in a browser, and names with markup stay text") {
         }
         document.title = seen.join(" ");
     });</script>)");
-    const std::string page =
-        project
-            .run(
-                R"(chromium $([ $(id -u) = 0 ] && echo --no-sandbox) --headless --disable-gpu --disable-quic --no-first-run \
-        --disable-background-networking --disable-component-update --disable-sync --user-data-dir=profile --dump-dom "file://$PWD/driven.html")")
-            .out;
+    if (!browsed) return;
+    const std::string& page = *browsed;
     CHECK_HOLDS(page.substr(0, 600), "golden=188,188,188,255 capture=188,188,137,255");
     CHECK(page.find("golden 0.50000 0.50000 0.50000 | capture 0.50000 0.50000 0.25000") != std::string::npos);
     CHECK(page.find("&lt;img id=injected&gt;") != std::string::npos);

@@ -3,10 +3,12 @@
 #include <stdexcept>
 #include <string>
 
+#define TEHON_API __attribute__((visibility("default")))
+
 namespace tehon {
 
 /// The one exception that tehon throws. Its message says where, what, and how to fix it.
-class Error : public std::runtime_error {
+class TEHON_API Error : public std::runtime_error {
 public:
     enum class Blame {
         kInput,   ///< Bad usage or a bad file.

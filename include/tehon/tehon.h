@@ -12,7 +12,7 @@
 
 namespace tehon {
 
-std::string version();
+TEHON_API std::string version();
 
 struct Judgement {
     bool passed;
@@ -25,22 +25,24 @@ struct Judgement {
 class Picture {
 public:
     /// Each override is "key=value", as for -D.
-    static Picture render(const std::filesystem::path& scene, const std::vector<std::string>& overrides = {});
-    static Picture load(const std::filesystem::path& file);
+    TEHON_API static Picture render(const std::filesystem::path& scene,
+                                    const std::vector<std::string>& overrides = {});
+    TEHON_API static Picture load(const std::filesystem::path& file);
 
-    int width() const;
-    int height() const;
+    TEHON_API int width() const;
+    TEHON_API int height() const;
     /// Such as "R" or "depth.Z"; top row first.
-    std::span<const float> channel(const std::string& name) const;
-    const std::vector<std::string>& warnings() const;
+    TEHON_API std::span<const float> channel(const std::string& name) const;
+    TEHON_API const std::vector<std::string>& warnings() const;
 
-    void save(const std::filesystem::path& file) const;
+    TEHON_API void save(const std::filesystem::path& file) const;
 
     /// Takes this as the golden. The capture is interleaved RGB or RGBA, top row first: linear floats, or
     /// display-encoded bytes. Each limit is "key=value", as for --tolerance.
-    Judgement compare(std::span<const float> capture, const std::vector<std::string>& limits = {}) const;
-    Judgement compare(std::span<const std::uint8_t> capture,
-                      const std::vector<std::string>& limits = {}) const;
+    TEHON_API Judgement compare(std::span<const float> capture,
+                                const std::vector<std::string>& limits = {}) const;
+    TEHON_API Judgement compare(std::span<const std::uint8_t> capture,
+                                const std::vector<std::string>& limits = {}) const;
 
 private:
     struct Data;

@@ -18,11 +18,14 @@ public:
         if (total == 0) return false;
         site.probe = {.occlusion = {}};
         site.sky = {};
+        std::ranges::fill(site.custom, Vec4f{});
         for (const auto& [part, weight] : parts_) {
             for (size_t i = 0; i < kShTerms; ++i) site.probe.sh[i] += part.probe.sh[i] * (weight / total);
             for (size_t i = 0; i < 4; ++i)
                 site.probe.occlusion[i] += part.probe.occlusion[i] * (weight / total);
             site.sky = site.sky + part.sky * (weight / total);
+            for (size_t i = 0; i < site.custom.size(); ++i)
+                site.custom[i] = site.custom[i] + part.custom[i] * (weight / total);
         }
         return true;
     }
@@ -45,12 +48,14 @@ int coarsest_brick_at(const BrickIndex& index, const std::vector<Brick>& bricks,
 
 }  // namespace
 
-Sites::Sites(const ProbeData& data) : bricks_(data.bricks) {
+Sites::Sites(const ProbeData& data, size_t custom_values) : bricks_(data.bricks) {
     for (const Brick& brick : data.bricks) {
         for (int probe = 0; probe < kBrickProbes; ++probe) {
             const Vector3<int> p = brick.grid_point(probe);
             const auto [entry, is_new] = by_grid_point_.try_emplace({p.x, p.y, p.z}, int(all.size()));
-            if (is_new) all.push_back({p, brick.scale(), data.position_of(p), {}});
+            if (is_new)
+                all.push_back(
+                    {p, brick.scale(), data.position_of(p), {}, {}, 0, std::vector<Vec4f>(custom_values)});
             all[size_t(entry->second)].scale = brick.scale();
             site_of_probe_.push_back(entry->second);
         }

@@ -17,6 +17,7 @@ struct Site {
     Probe probe;
     Vec4f sky{};
     float back_faces = 0;
+    std::vector<Vec4f> custom;
 
     bool is_usable() const { return back_faces <= kMostBackFaces; }
 };
@@ -24,7 +25,7 @@ struct Site {
 class Sites {
 public:
     /// `data` needs only its bricks.
-    explicit Sites(const ProbeData& data);
+    Sites(const ProbeData& data, size_t custom_values);
 
     /// Where a fine brick meets a coarser one, its probes take the coarser one's blend, so that light is
     /// continuous.

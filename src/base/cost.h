@@ -8,10 +8,17 @@
 
 namespace tehon {
 
-enum class Cost { kFieldEvaluations, kFogSteps, kProbeFetches, kShadowLookups, kBytesStored };
+enum class Cost {
+    kFieldEvaluations,
+    kFogSteps,
+    kProbeFetches,
+    kShadowLookups,
+    kTextureFetches,
+    kBytesStored
+};
 template <>
-inline constexpr auto kNames<Cost> =
-    std::array{"field_evaluations", "fog_steps", "probe_fetches", "shadow_lookups", "bytes_stored"};
+inline constexpr auto kNames<Cost> = std::array{"field_evaluations", "fog_steps",       "probe_fetches",
+                                                "shadow_lookups",    "texture_fetches", "bytes_stored"};
 
 using Costs = std::array<uint64_t, kNames<Cost>.size()>;
 

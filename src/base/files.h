@@ -1,34 +1,41 @@
-// Reading and writing whole files.
+// Reading and hashing files.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <fstream>
+#include <memory>
 #include <string>
 #include <string_view>
 
-namespace tehon {
+struct XXH3_state_s;
 
+namespace tehon {
 using Path = std::filesystem::path;
 
 /// In lower case, with its dot.
 std::string extension_of(const Path& path);
 
-/// Refuses what is missing, empty, not a regular file, or a Git LFS pointer.
+/// Refuses what is missing, empty or not a regular file.
+std::ifstream open_file(const Path& path);
+/// Also refuses a Git LFS pointer.
 std::string read_bytes(const Path& path);
 
 /// The one way from bytes to text: UTF-8, less any byte-order mark.
 std::string as_text(std::string bytes, const Path& path);
 
 uint64_t hash_bytes(std::string_view bytes);
+/// Of the file's first `size` bytes, or all of it.
+uint64_t hash_file(const Path& path, uint64_t size = ~uint64_t{0});
 
-/// Fails if `path` could not be written, so that no work is done in vain.
-void check_writable(const Path& path);
-void make_folders(const Path& folder);
+/// hash_bytes(), a piece at a time.
+class Hasher {
+public:
+    Hasher();
+    void add(std::string_view bytes);
+    uint64_t value() const;
 
-/// Writes under a temporary name and renames, so that `path` never holds half a file.
-void write_file(const Path& path, std::string_view bytes);
-
-/// Ends the process with `status`, once no write_file is under way. Safe in a signal handler.
-void exit_between_writes(int status);
-
+private:
+    std::shared_ptr<XXH3_state_s> state_;
+};
 }  // namespace tehon

@@ -90,7 +90,7 @@ std::string suggestion(std::string_view word, std::span<const std::string> known
     const auto distance = [&](const std::string& name) { return edit_distance(typed, lowercase(name)); };
     const std::string& nearest = *std::ranges::min_element(known, {}, distance);
     if (distance(nearest) <= 1 + typed.size() / 5) return fmt::format(" (did you mean \"{}\"?)", nearest);
-    constexpr size_t kMostListed = 30;
+    constexpr size_t kMostListed = 60;
     return fmt::format(" (known here: {}{})", join(known.first(std::min(known.size(), kMostListed))),
                        known.size() > kMostListed ? ", ..." : "");
 }

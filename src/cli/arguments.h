@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,10 @@ namespace tehon {
 struct Arguments {
     std::string command;
     std::vector<std::string> files;  ///< The positional arguments.
-    /// By long name, such as "--size". A flag that is set has one empty value.
+    /// By long name, such as "--size". Those that take no value are also in `flags`.
     std::map<std::string, std::vector<std::string>> options;
+
+    std::set<std::string> flags;
 
     bool has(const std::string& option) const { return options.contains(option); }
     std::optional<std::string> value(const std::string& option) const {
@@ -22,8 +25,11 @@ struct Arguments {
         return has(option) ? options.at(option) : std::vector<std::string>();
     }
 
+    /// The command line that gives these arguments, less the program's name.
+    std::vector<std::string> words() const;
+
     std::optional<double> number(const std::string& option, double low, double high) const;
-    /// `form` is such as "X,Y" or "WxH", and says how many whole numbers there are.
+    /// `form` is such as "X,Y", "WxH" or "I/N", and says how many whole numbers there are.
     std::optional<std::vector<int>> integers(const std::string& option, const std::string& form) const;
 };
 

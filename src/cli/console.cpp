@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
+
 namespace tehon {
 namespace {
 
@@ -55,43 +57,52 @@ ProgressCallback Console::progress() {
         last_drawn_ = seconds;
         constexpr int kWidth = 30;
         const auto left = int64_t(ceil(seconds * (1 - fraction) / fraction));
-        fmt::print(stderr, "\r{} [{:<{}}] {:3.0f}%  {}:{:02} left\x1b[K", stage,
+        fmt::print(stderr, "\r{} [{:<{}}] {:3.0f}%  {}:{:02} left\x1b[K", printable(stage_),
                    std::string(size_t(fraction * kWidth), '#'), kWidth, 100 * fraction, left / 60, left % 60);
         bar_is_shown_ = true;
     };
 }
 
-void Console::clear_bar() {
-    if (std::exchange(bar_is_shown_, false)) fmt::print(stderr, "\r\x1b[K");
+void Console::print(std::FILE* stream, const std::string& line) {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(bar_is_shown_, false)) std::fputs("\r\x1b[K", stderr);
+    // A log on a full disk is no reason to stop a render. At the end, the results' stream is checked.
+    std::fputs((printable(line) + '\n').c_str(), stream);
+    std::fflush(stream);
 }
 
 void Console::warn(const std::vector<std::string>& warnings) {
-    clear_bar();
-    for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
+    for (const std::string& warning : warnings) {
+        std::unique_lock lock(mutex_);
+        if (!warned_.insert(warning).second) continue;
+        lock.unlock();
+        print(stderr, "warning: " + warning);
+    }
+}
+
+void Console::log(const std::string& line) {
+    if (!quiet) print(stderr, line);
 }
 
 void Console::say(const std::string& line) {
-    clear_bar();
-    if (!quiet && !json) fmt::print("{}\n", printable(line));
+    if (!quiet && !json) print(stdout, line);
 }
 
 void Console::report(const Json& result) {
-    clear_bar();
-    if (json) fmt::print("{}\n", json_text(result));
+    if (json) print(stdout, json_text(result));
 }
 
 void Console::show(const Json& result) {
     if (json) return report(result);
     std::string text;
     list(result, 0, text);
-    fmt::print("{}", printable(text));
+    print(stdout, std::string(text, 0, text.size() - 1));
 }
 
 void Console::report_error(const std::string& message) { report({{"error", message}}); }
 
 ExitCode Console::complain(const Error& error) {
-    clear_bar();
-    fmt::print(stderr, "tehon: {}\n", printable(error.what()));
+    print(stderr, fmt::format("tehon: {}", error.what()));
     return error.blame() == Error::Blame::kInput ? kBadInput : kSystemFailed;
 }
 

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 
+#include "base/error.h"
+#include "base/progress.h"
 #include "base/stopwatch.h"
-#include "workflow/render_job.h"
+#include "workflow/json.h"
 
 namespace tehon {
 
@@ -18,7 +21,10 @@ public:
     /// A bar with the time left, if standard error is a terminal. Stays valid as long as the console.
     ProgressCallback progress();
 
+    /// Each is printed once, however many frames give it.
     void warn(const std::vector<std::string>& warnings);
+    /// A line of progress that stays, left out under --quiet.
+    void log(const std::string& line);
     /// A line for people, left out under --json and --quiet.
     void say(const std::string& line);
     /// The command's one JSON object, printed only under --json.
@@ -31,9 +37,11 @@ public:
     ExitCode complain(const Error& error);
 
 private:
-    void clear_bar();
+    /// From any thread.
+    void print(std::FILE* stream, const std::string& line);
 
     std::mutex mutex_;
+    std::set<std::string> warned_;
     std::string stage_;
     Stopwatch stage_clock_;
     double last_drawn_ = 0;

@@ -11,7 +11,8 @@ FogBuffer::FogBuffer(const Fog& fog, Vec2i picture_size, const Rect& region)
     : fog_(fog),
       picture_size_(picture_size),
       size_{(picture_size.x + fog.divisor - 1) / fog.divisor,
-            (picture_size.y + fog.divisor - 1) / fog.divisor} {
+            (picture_size.y + fog.divisor - 1) / fog.divisor},
+      region_(region) {
     const int left = region.x * size_.x / picture_size.x, top = region.y * size_.y / picture_size.y;
     texels_ = Rect{left, top, region.right() * size_.x / picture_size.x + 1 - left,
                    region.bottom() * size_.y / picture_size.y + 1 - top}
@@ -24,19 +25,44 @@ Vec2 FogBuffer::center_of(const Vector2<Int>& texel) const {
             (to_float(texel.y) + 0.5f) * float(picture_size_.y) / float(size_.y)};
 }
 
+Vector2<Int> FogBuffer::pixel_under(const Vector2<Int>& texel, bool bottom_origin) const {
+    const Vec2 center = center_of(texel);
+    // A centre on the line between two rows belongs to the one that is counted later.
+    return {to_int(center.x), to_int(bottom_origin ? ceil(center.y) - 1 : center.y)};
+}
+
+Rect FogBuffer::texels_over(const Rect& pixels, bool bottom_origin) const {
+    // The first texel, along one axis, that lies at or past a pixel.
+    const auto first_from = [&](int pixel, bool down) {
+        if (pixel <= (down ? region_.y : region_.x)) return down ? texels_.y : texels_.x;
+        if (pixel >= (down ? region_.bottom() : region_.right()))
+            return down ? texels_.bottom() : texels_.right();
+        const Int near = Int::iota() +
+                         ((down ? pixel * size_.y / picture_size_.y : pixel * size_.x / picture_size_.x) - 2);
+        const Vector2<Int> under = pixel_under({near, near}, bottom_origin);
+        return near[first_lane((down ? under.y : under.x) >= pixel)];
+    };
+    const int left = first_from(pixels.x, false), top = first_from(pixels.y, true);
+    return Rect{left, top, first_from(pixels.right(), false) - left, first_from(pixels.bottom(), true) - top}
+        .within(texels_);
+}
+
+void FogBuffer::copy_texels(const Rect& texels, const std::function<void(void*, size_t)>& copy) {
+    for (int y = texels.y; y < texels.bottom() && !texels.empty(); ++y)
+        copy(&values_[size_t(index_of({texels.x, y})[0])], size_t(texels.width) * sizeof(Texel));
+}
+
 Int FogBuffer::index_of(const Vector2<Int>& texel) const {
     return clamp(texel.y - texels_.y, 0, texels_.height - 1) * texels_.width +
            clamp(texel.x - texels_.x, 0, texels_.width - 1);
 }
 
-void FogBuffer::store(const Vector2<Int>& texel, const FogColor& color, Float view_depth) {
+void FogBuffer::store(const Vector2<Int>& texel, Mask lanes, const FogColor& color, Float view_depth) {
     const Int index = index_of(texel);
-    for_each_lane((texel.x >= texels_.x) & (texel.x < texels_.right()) & (texel.y >= texels_.y) &
-                      (texel.y < texels_.bottom()),
-                  [&](int lane) {
-                      values_[size_t(index[lane])] = {{lane_of(color.light, lane), color.shadowed[lane]},
-                                                      {lane_of(color.transmittance, lane), view_depth[lane]}};
-                  });
+    for_each_lane(lanes, [&](int lane) {
+        values_[size_t(index[lane])] = {{lane_of(color.light, lane), color.shadowed[lane]},
+                                        {lane_of(color.transmittance, lane), view_depth[lane]}};
+    });
 }
 
 std::vector<float> gaussian_weights(int radius, float sigma) {

@@ -1,6 +1,7 @@
 #include "fog/stepped_fog.h"
 
 #include "base/cost.h"
+#include "fog/custom_fog.h"
 #include "math/dither.h"
 
 namespace tehon {
@@ -8,26 +9,6 @@ namespace {
 
 /// Steps are taken this many at a time, so that memory does not grow with their number.
 constexpr int kStepsAtOnce = 64;
-
-/// Where in its step each pixel takes its samples.
-Float offset_of(const Fog& fog, const Vector2<Int>& pixel, float without_noise) {
-    const Vec2 center{to_float(pixel.x) + 0.5f, to_float(pixel.y) + 0.5f};
-    switch (fog.offset) {
-        case FogOffset::kGradientNoise: {
-            const float shift = 5.588238f * float(fog.offset_frame % 64);
-            return interleaved_gradient_noise(center + Vec2{shift, shift});
-        }
-        case FogOffset::kBayer: return bayer_offset(pixel);
-        case FogOffset::kTexture: {
-            const Texture& tile = *fog.offset_texture.texture;
-            return saturate(tile.sample({.magnify = Filter::kPoint},
-                                        {center.x / float(tile.width()), -center.y / float(tile.height())})
-                                .xyz.x);
-        }
-        case FogOffset::kNone: break;
-    }
-    return without_noise;
-}
 
 std::string step_name(int step) { return fmt::format("step {}", step); }
 
@@ -37,7 +18,7 @@ FogColor accumulate(const Scene& scene, Air& air, const FogRay& r, TermLog* log)
     const Fog& fog = *scene.fog;
     const Fog::Accumulate& settings = fog.accumulate;
     const int light = scene.main_light() != nullptr ? int(scene.main_light() - scene.lights.data()) : 0;
-    const Float length = r.ray.far / float(fog.steps), offset = offset_of(fog, r.pixel, 0);
+    const Float length = r.ray.far / float(fog.steps), offset = offset_in_step(fog, r.pixel, 0);
     const Float s = settings.falloff_step ? *settings.falloff_step : length;
     const Float growth =
         settings.falloff ? 1 / (settings.falloff->x + settings.falloff->y * s + settings.falloff->z * s * s)
@@ -78,7 +59,7 @@ public:
             medium_.span(ray_.origin, ray_.direction, fog_.stops_at_depth ? kInfinity : r.hit_distance);
         lanes_ = ray_.active() & span.filled();
         length_ = keep(lanes_, span.leave - span.enter) / float(fog_.steps);
-        start_ = fma(offset_of(fog_, r.pixel, 0.5f), length_, keep(lanes_, span.enter));
+        start_ = fma(offset_in_step(fog_, r.pixel, 0.5f), length_, keep(lanes_, span.enter));
         end_ = keep(lanes_, fog_.stops_at_depth ? r.hit_distance : kInfinity);
     }
 
@@ -206,7 +187,27 @@ private:
 
 }  // namespace
 
+Float offset_in_step(const Fog& fog, const Vector2<Int>& pixel, float without_noise) {
+    const Vec2 center{to_float(pixel.x) + 0.5f, to_float(pixel.y) + 0.5f};
+    switch (fog.offset) {
+        case FogOffset::kGradientNoise: {
+            const float shift = 5.588238f * float(fog.offset_frame % 64);
+            return interleaved_gradient_noise(center + Vec2{shift, shift});
+        }
+        case FogOffset::kBayer: return bayer_offset(pixel);
+        case FogOffset::kTexture: {
+            const Texture& tile = *fog.offset_texture.texture;
+            return saturate(tile.sample({.magnify = Filter::kPoint},
+                                        {center.x / float(tile.width()), -center.y / float(tile.height())})
+                                .xyz.x);
+        }
+        case FogOffset::kNone: break;
+    }
+    return without_noise;
+}
+
 FogColor march_fog(const Scene& scene, Air& air, const FogRay& ray, TermLog* log) {
+    if (scene.fog->model == FogModel::kCustom) return integrate_custom_fog(scene, air, ray);
     return scene.fog->model == FogModel::kAccumulate ? accumulate(scene, air, ray, log)
                                                      : Stepper(scene, air, ray, log).march();
 }

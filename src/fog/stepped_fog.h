@@ -39,6 +39,9 @@ public:
     virtual std::optional<Vec3> ambient(const Vec3& position, Mask lanes) const = 0;
 };
 
+/// Where in its step each pixel takes its samples, from 0 to 1.
+Float offset_in_step(const Fog& fog, const Vector2<Int>& pixel, float without_noise);
+
 /// What the pass writes to its buffer. For `accumulate`, the transmittance is 1 - W, unclamped.
 FogColor march_fog(const Scene& scene, Air& air, const FogRay& ray, TermLog* log = nullptr);
 

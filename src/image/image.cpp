@@ -16,6 +16,19 @@ std::string layer_of(const std::string& channel) {
 
 }  // namespace
 
+void check_image_size(int width, int height, size_t channels) {
+    if (min(width, height) < 1 || channels == 0) fail("holds no pixels");
+    if (max(width, height) > kMaxImageSide || size_t(width) * size_t(height) > kMaxImagePixels ||
+        channels > kMaxImageChannels) {
+        fail("{}x{} with {} channels is past the limit of {} a side, {} pixels and {} channels", width,
+             height, channels, kMaxImageSide, kMaxImagePixels, kMaxImageChannels);
+    }
+}
+
+bool is_kept_metadata(std::string_view key) {
+    return key.starts_with("tehon") || key == "Software" || key == "Orientation";
+}
+
 Image::Image(int width, int height, const std::vector<std::string>& channels)
     : width_(width), height_(height) {
     for (const std::string& name : channels) add_channel(name);

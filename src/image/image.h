@@ -13,6 +13,12 @@ namespace tehon {
 
 inline constexpr int kMaxImageSide = 32768;
 inline constexpr size_t kMaxImagePixels = size_t{1} << 29;
+inline constexpr size_t kMaxImageChannels = 256;
+
+/// For a file's header, before anything is allocated on its word.
+void check_image_size(int width, int height, size_t channels);
+/// Whether a file's attribute of this name is read.
+bool is_kept_metadata(std::string_view key);
 
 /// Named planes of floats, top row first. Layers are named as in EXR: `R`, `depth.Z`, `normal.X`.
 class Image {

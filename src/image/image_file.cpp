@@ -2,31 +2,43 @@
 
 #include "base/module.h"
 #include "base/parallel.h"
-#include "image/codecs.h"
+#include "image/exr.h"
 #include "image/marks.h"
 
 namespace tehon {
-namespace {
-
-std::string_view as_chars(const std::vector<unsigned char>& bytes) {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
-}  // namespace
 
 const Codecs& codecs() {
-    static const auto* const loaded = static_cast<const Codecs*>(load_module("libtehon-codecs.so"));
+    static const auto* const loaded = static_cast<const Codecs*>(load_module("codecs.so"));
     return *loaded;
 }
 
-Image read_image(const Path& path) {
-    const std::string bytes = read_bytes(path);
-    return codecs().decode(bytes, path.string());
+Image decode_image(std::string_view bytes, const std::string& name) {
+    if (bytes.starts_with("tehon work"))
+        fail("{}: is a checkpoint or a shard's part, not a picture; tehon merge joins parts", name);
+    return is_exr(bytes) ? decode_exr(bytes, name) : codecs().decode(bytes, name);
+}
+
+Image read_image(const Path& path) { return decode_image(read_bytes(path), path.string()); }
+
+ImageFormat format_of(const Path& path) {
+    static const std::map<std::string, ImageFormat> kFormats = {{".exr", {true, true, true}},
+                                                                {".hdr", {.floats = true}},
+                                                                {".png", {.alpha = true}},
+                                                                {".tif", {.alpha = true}},
+                                                                {".tiff", {.alpha = true}},
+                                                                {".tga", {.alpha = true}},
+                                                                {".bmp", {.alpha = true}},
+                                                                {".jpg", {}},
+                                                                {".jpeg", {}}};
+    const auto found = kFormats.find(extension_of(path));
+    if (found == kFormats.end())
+        fail("{}: cannot write this format; use .exr, .png, .tif, .tga, .jpg, .bmp or .hdr", path.string());
+    return found->second;
 }
 
 void check_image_path(const Path& path) {
     check_writable(path);
-    codecs().format_of(path.string());
+    format_of(path);
 }
 
 Display display_of(const Image& image) {
@@ -54,23 +66,27 @@ Image display_image(const Image& linear, const Display& display, bool with_alpha
     return shown;
 }
 
-std::string encode_image(const Image& image, const std::string& name) {
-    return std::string(as_chars(codecs().encode(image, name, false)));
-}
-
-void write_image(const Path& path, const Image& linear, const Display& display, bool compress) {
-    const ImageFormat format = codecs().format_of(path.string());
-    const auto write = [&](const Image& image) {
-        write_file(path, as_chars(codecs().encode(image, path.string(), compress)));
+std::vector<std::string> write_image(const Path& path, const Image& linear, const OutputSettings& settings,
+                                     Durability durability) {
+    const ImageFormat format = format_of(path);
+    FileWriter file(path);
+    const auto encode = [&](Image image) {
+        image.metadata.erase(kPartsKey);
+        file.write(codecs().encode(image, path.string(), settings.compression != Compression::kNone));
     };
+    size_t lowered = 0;
     if (format.layers) {
-        write(linear);
+        lowered = write_exr(file, linear, settings);
     } else if (format.floats) {
         const auto [r, g, b] = linear.color_channels();
-        write(linear.extract(linear.rect(), {r, g, b}));
+        encode(linear.extract(linear.rect(), {r, g, b}));
     } else {
-        write(display_image(linear, display, format.alpha && linear.has_transparency()));
+        encode(display_image(linear, settings.display, format.alpha && linear.has_transparency()));
     }
+    file.commit(durability);
+    if (lowered == 0) return {};
+    return {fmt::format("{}: {} values are too large for half floats, and are stored as 65504", path.string(),
+                        lowered)};
 }
 
 }  // namespace tehon

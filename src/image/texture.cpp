@@ -1,5 +1,6 @@
 #include "image/texture.h"
 
+#include "base/cost.h"
 #include "base/parallel.h"
 #include "image/color.h"
 #include "math/rows.h"
@@ -96,6 +97,7 @@ Vec4 Texture::fetch(const Levels& levels, Int index) const {
 
 Vec4 Texture::filter(const Levels& levels, const Level& level, const Sampler& sampler, Mask point,
                      Vec2 uv) const {
+    add_cost(Cost::kTextureFetches, kLanes);
     const Vec2 size{to_float(level.width), to_float(level.height)};
     const Float shift = keep(!point, Float(0.5f));
     const Vec2 position = uv * size - Vec2{shift, shift};

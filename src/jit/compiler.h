@@ -1,4 +1,4 @@
-// The boundary to glslang and LLVM, which live in a module of their own.
+// The boundary to LLVM, which lives in a module of its own.
 //
 // A kernel is a fragment shader whose inputs and outputs are the floats of the buffer `tehon_io`. Each
 // packet is a record of such floats, in lanes; float 0 holds the mask of the active lanes. A kernel asks
@@ -11,18 +11,9 @@
 #include <vector>
 
 #include "image/texture.h"
+#include "jit/translation_unit.h"
 
 namespace tehon {
-
-enum class Language { kHlsl, kGlsl };
-
-struct SourceFile {
-    std::string name;
-    std::string text;
-};
-
-/// Finds the file that `#include "name"` means in the file `from`, or throws.
-using IncludeHandler = std::function<SourceFile(const std::string& name, const std::string& from)>;
 
 /// What running code can reach besides its record and its uniforms.
 class KernelHost {
@@ -50,8 +41,7 @@ enum class Derivatives {
 
 struct CompileRequest {
     Language language;
-    std::string text;  ///< The whole translation unit, with `main`.
-    IncludeHandler include;
+    std::vector<uint32_t> spirv;
     int record_floats;
     Derivatives derivatives;
     Runtime runtime;

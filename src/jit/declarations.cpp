@@ -31,9 +31,11 @@ size_t end_of_line(std::string_view text, size_t at) {
     return std::min(end, text.size());
 }
 
+constexpr int kMaxBranches = 4000;
+
 std::vector<Token> tokenize(std::string_view code) {
     std::vector<Token> tokens;
-    int depth = 0;
+    int depth = 0, branches = 0;
     for (size_t at = 0; at < code.size();) {
         const char c = code[at];
         size_t end = c == '#' ? end_of_line(code, at) : at + 1;
@@ -48,6 +50,8 @@ std::vector<Token> tokenize(std::string_view code) {
         if (c > ' ' && c != '#' && !stands_alone) tokens.push_back({text, depth});
         if ((c == '(' || c == '{' || c == '[') && ++depth > kMaxNesting)
             fail("brackets are nested more than {} deep", kMaxNesting);
+        // glslang's time grows with the square of a chain of them.
+        if (text == "if" && ++branches > kMaxBranches) fail("its ifs are past the limit of {}", kMaxBranches);
         at = end;
     }
     return tokens;

@@ -1,17 +1,19 @@
 #include "jit/kernel.h"
 
 #include <exception>
+#include <future>
 #include <regex>
 
 #include "base/module.h"
 #include "jit/declarations.h"
+#include "jit/front_end_process.h"
 #include "math/elementary.h"
 
 namespace tehon {
 namespace {
 
 const Compiler& compiler() {
-    static const auto* const loaded = static_cast<const Compiler*>(load_module("libtehon-compiler.so"));
+    static const auto* const loaded = static_cast<const Compiler*>(load_module("compiler.so"));
     return *loaded;
 }
 
@@ -79,16 +81,18 @@ std::shared_ptr<const Program> compile_program(const ShaderSource& source, const
         declared.merge(find_declarations(mended.text).names);
         return mended;
     };
-    const CompileRequest request{
-        .language = source.language,
-        .text = assemble(source.language, prepared(source.file), harness),
-        .include = [&](const std::string& name,
-                       const std::string& from) { return prepared(source.include(name, from)); },
-        .record_floats = harness.record_floats,
-        .derivatives = harness.derivatives,
-        .runtime = kRuntime};
+    const TranslationUnit unit{
+        source.language, assemble(source.language, prepared(source.file), harness),
+        [&](const std::string& name, const std::string& from) {
+            return prepared(source.include(name, from == kUnitName ? source.file.name : from));
+        }};
     try {
-        return std::make_shared<Program>(Program{source.file.name, compiler().compile(request), declared});
+        // LLVM loads while the front end works.
+        std::future<const Compiler&> back_end = std::async(std::launch::async, compiler);
+        const CompileRequest request{source.language, run_front_end(unit), harness.record_floats,
+                                     harness.derivatives, kRuntime};
+        return std::make_shared<Program>(
+            Program{source.file.name, back_end.get().compile(request), declared});
     } catch (const Error& error) {
         throw Error(error.blame(), explain(error.what(), source.file.name, texts));
     }
@@ -128,6 +132,13 @@ void Kernel::bind(const Uniform& uniform, const Property& property) {
         words[i] = uniform.scalars[i] == Uniform::Scalar::kFloat
                        ? std::bit_cast<uint32_t>(float(numbers[i]))
                        : uint32_t(int64_t(clamp(numbers[i], -0x1p31, 0x1p32 - 1)));
+    }
+}
+
+void Kernel::add_values_to(CacheKey& key) const {
+    for (const Uniform& uniform : program_->code.uniforms) {
+        for (size_t i = 0; uniform.used && i < uniform.scalars.size(); ++i)
+            key.add(uniforms_[size_t(uniform.first_word) + i]);
     }
 }
 

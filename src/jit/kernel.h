@@ -5,6 +5,7 @@
 #include <span>
 #include <variant>
 
+#include "base/cache.h"
 #include "jit/source.h"
 
 namespace tehon {
@@ -47,6 +48,9 @@ public:
     }
     /// The globals that the code reads and that were given no value.
     const std::vector<std::string>& unset() const { return unset_; }
+
+    /// Those that the code reads.
+    void add_values_to(CacheKey& key) const;
 
     /// A Record starts with active_lanes(), in which lanes that discard are cleared.
     template <class Record>

@@ -4,6 +4,7 @@
 #include <map>
 #include <regex>
 
+#include "base/embedded.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "jit/declarations.h"
@@ -69,6 +70,13 @@ std::string redeclare(Language language, const GlobalStatement& statement,
 }
 
 }  // namespace
+
+std::string common_prelude(Language language) {
+    return language == Language::kHlsl
+               ? fmt::format("#define TEHON_HLSL\n{}", embedded("jit/unity.hlsl"))
+               : fmt::format("{}#define float2 vec2\n#define float3 vec3\n#define float4 vec4\n",
+                             embedded("jit/shadertoy.glsl"));
+}
 
 std::string prepare_source(Language language, const SourceFile& file, const std::set<std::string>& settings) {
     check_line_ends(file);

@@ -21,6 +21,9 @@ struct Harness {
     Derivatives derivatives = Derivatives::kRefused;
 };
 
+/// The language's own prelude, after which one text can serve both: TEHON_HLSL says which it is.
+std::string common_prelude(Language language);
+
 /// Mends one of the user's files, keeping its line numbers. A global with an initial value stays a uniform
 /// if it is among `settings`, and otherwise keeps that value.
 std::string prepare_source(Language language, const SourceFile& file, const std::set<std::string>& settings);

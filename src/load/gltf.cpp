@@ -10,8 +10,13 @@ constexpr size_t kMaxInstances = 10'000'000;
 
 class SceneWalker {
 public:
-    SceneWalker(std::shared_ptr<const GltfFile> file, const Pose& pose, Inputs& inputs)
-        : file_(std::move(file)), gltf_(file_->model), poses_(pose_nodes(*file_, pose)), inputs_(inputs) {}
+    SceneWalker(std::shared_ptr<const GltfFile> file, const Matrix& scene_from_model, const Pose& pose,
+                Inputs& inputs)
+        : file_(std::move(file)),
+          gltf_(file_->model),
+          poses_(pose_nodes(*file_, pose)),
+          scene_from_model_(scene_from_model),
+          inputs_(inputs) {}
 
     Model walk() {
         if (gltf_.scenes.empty()) return {};
@@ -94,6 +99,25 @@ private:
         return instances;
     }
 
+    /// Primitives that differ only in their material share one mesh, as do frames in which it keeps its
+    /// shape.
+    std::shared_ptr<const Mesh> mesh_of(const tinygltf::Primitive& primitive,
+                                        const std::vector<double>& weights, int skin,
+                                        const std::vector<Matrix>& joints) {
+        std::shared_ptr<const Mesh>& shared = meshes_[{primitive.attributes, primitive.targets,
+                                                       primitive.indices, primitive.mode, weights, skin}];
+        if (shared) return shared;
+        CacheKey key("gltf mesh");
+        key.hold(file_).add(&primitive, scene_from_model_, weights.size());
+        for (const double weight : weights) key.add(weight);
+        for (const Matrix& joint : joints) key.add(joint);
+        return shared = inputs_.cache.get<Mesh>(key, [&] {
+            auto made = std::make_shared<Mesh>(load_gltf_mesh(*file_, primitive, weights, joints));
+            made->finish(scene_from_model_);
+            return made;
+        });
+    }
+
     void add_mesh(const tinygltf::Node& node, const NodePose& pose) {
         const tinygltf::Mesh& mesh = GltfFile::at(gltf_.meshes, node.mesh, "mesh");
         const std::vector<double>& weights = pose.morph_weights.empty() ? mesh.weights : pose.morph_weights;
@@ -104,10 +128,7 @@ private:
                 inputs_.warn(fmt::format("{}: points and lines are not drawn", file_->path.string()));
                 continue;
             }
-            // Primitives that differ only in their material share one mesh.
-            std::shared_ptr<Mesh>& shared = meshes_[{primitive.attributes, primitive.targets,
-                                                     primitive.indices, primitive.mode, weights, node.skin}];
-            if (!shared) shared = std::make_shared<Mesh>(load_gltf_mesh(*file_, primitive, weights, joints));
+            const std::shared_ptr<const Mesh> shared = mesh_of(primitive, weights, node.skin, joints);
             if (shared->triangles.empty()) continue;
             if (model_.primitives.size() + instances.size() > kMaxInstances)
                 fail("there are more than {} instances", kMaxInstances);
@@ -153,20 +174,30 @@ private:
     std::shared_ptr<const GltfFile> file_;
     const tinygltf::Model& gltf_;
     std::vector<NodePose> poses_;
+    Matrix scene_from_model_;
     Inputs& inputs_;
     Model model_;
     std::map<int, int> materials_;
     std::map<std::tuple<AttributeMap, std::vector<AttributeMap>, int, int, std::vector<double>, int>,
-             std::shared_ptr<Mesh>>
+             std::shared_ptr<const Mesh>>
         meshes_;
 };
 
+std::shared_ptr<const GltfFile> parsed_gltf(const Path& path, Inputs& inputs) {
+    return inputs.cached<GltfFile>("gltf " + path.string(),
+                                   [&] { return std::make_shared<const GltfFile>(path, inputs); });
+}
+
 }  // namespace
 
-Model load_gltf(const Path& path, const Pose& pose, Inputs& inputs) {
-    const auto file = inputs.cached<GltfFile>("gltf " + path.string(),
-                                              [&] { return std::make_shared<const GltfFile>(path, inputs); });
-    return with_context(path.string(), [&] { return SceneWalker(file, pose, inputs).walk(); });
+bool has_animations(const Path& gltf, Inputs& inputs) {
+    return !parsed_gltf(gltf, inputs)->model.animations.empty();
+}
+
+Model load_gltf(const Path& path, const Matrix& scene_from_model, const Pose& pose, Inputs& inputs) {
+    const std::shared_ptr<const GltfFile> file = parsed_gltf(path, inputs);
+    return with_context(path.string(),
+                        [&] { return SceneWalker(file, scene_from_model, pose, inputs).walk(); });
 }
 
 }  // namespace tehon

@@ -2,7 +2,8 @@
 
 #include <set>
 
-#include "image/codecs.h"
+#include "image/image_file.h"
+#include "load/gltf_json.h"
 #include "scene/mesh.h"
 
 namespace tehon {
@@ -41,20 +42,6 @@ void set_file_size_callback(Callbacks& files) {
             *size = 1;
             return true;
         };
-    }
-}
-
-/// tinygltf converts JSON by recursion.
-void check_nesting(std::string_view json) {
-    constexpr int kMaxNesting = 200;
-    int depth = 0;
-    bool quoted = false;
-    for (size_t i = 0; i < json.size(); ++i) {
-        const char c = json[i];
-        if (c == '\\') ++i;
-        if (c == '"') quoted = !quoted;
-        if (!quoted) depth += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
-        if (depth > kMaxNesting) fail("the JSON is nested more than {} deep", kMaxNesting);
     }
 }
 
@@ -100,8 +87,8 @@ GltfFile::GltfFile(const Path& file, Inputs& inputs) : path(file) {
     with_context(path.string(), [&] {
         uint32_t json_size = 0;
         if (is_binary && bytes.size() >= 20) std::memcpy(&json_size, &bytes[12], sizeof(json_size));
-        check_nesting(is_binary ? std::string_view(bytes).substr(min<size_t>(20, bytes.size()), json_size)
-                                : bytes);
+        check_gltf_json(is_binary ? std::string_view(bytes).substr(min<size_t>(20, bytes.size()), json_size)
+                                  : bytes);
         if (bytes.size() > std::numeric_limits<uint32_t>::max()) fail("the file is past the limit of 4 GB");
 
         // Buffers come through our own resolver. Images are opened later, if they are needed.
@@ -220,7 +207,7 @@ std::shared_ptr<const Texture> GltfFile::texture(int index, Texture::Content con
             image.bufferView >= 0
                 ? view_bytes(image.bufferView)
                 : std::string_view(reinterpret_cast<const char*>(image.image.data()), image.image.size());
-        return make_texture(codecs().decode(bytes, name), content, name);
+        return make_texture(decode_image(bytes, name), content, name);
     });
 }
 

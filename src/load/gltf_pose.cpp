@@ -27,10 +27,8 @@ Numbers combine(std::initializer_list<std::pair<double, Numbers>> terms) {
 }
 
 Numbers slerp(const Numbers& a, const Numbers& b, double t) {
-    const double cosine = std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-    const double angle = max(std::acos(min(abs(cosine), 1.0)), 1e-6);
-    return combine({{std::sin((1 - t) * angle), a},
-                    {std::copysign(std::sin(t * angle), cosine), b}});  // Normalised when it is used.
+    const auto [of_a, of_b] = slerp_weights(std::inner_product(a.begin(), a.end(), b.begin(), 0.0), t);
+    return combine({{of_a, a}, {of_b, b}});
 }
 
 /// Before the first key and after the last, the value holds still.

@@ -93,9 +93,23 @@ Mesh make_hull(const Part& part, const Outline& outline, const Camera& camera) {
     return hull;
 }
 
+CacheKey key_of_hull(const Part& part, const Outline& outline, const Camera& camera) {
+    const TextureSlot& widths = outline.width_texture;
+    CacheKey key("hull");
+    key.hold(part.mesh).add(part.world_from_object, outline.width, outline.space, outline.averages_normals,
+                            outline.thins_as_univrm);
+    key.hold(widths.texture)
+        .hold(widths.animation)
+        .add(widths.sampler, widths.per_u, widths.per_v, widths.offset);
+    if (outline.fade) key.add(*outline.fade, camera.position);
+    if (outline.space == OutlineSpace::kScreen)
+        key.add(camera.view_from_world, camera.clip_from_view, camera.size);
+    return key;
+}
+
 }  // namespace
 
-void add_outlines(Scene& scene) {
+void add_outlines(Scene& scene, Cache& cache) {
     std::map<int, int> hull_materials;
     std::vector<Part> parts;
     for (const Part& part : scene.parts) {
@@ -107,8 +121,10 @@ void add_outlines(Scene& scene) {
             hull.is_hull = true;
             hull.cull = Cull::kBack;
         }
-        parts.push_back({std::make_shared<Mesh>(make_hull(part, *outline, scene.camera)),
-                         part.world_from_object, hull_materials[part.material], part.object, nullptr});
+        const auto hull = cache.get<Mesh>(key_of_hull(part, *outline, scene.camera), [&] {
+            return std::make_shared<Mesh>(make_hull(part, *outline, scene.camera));
+        });
+        parts.push_back({hull, part.world_from_object, hull_materials[part.material], part.object, nullptr});
     }
     scene.parts = std::move(parts);
 }

@@ -1,6 +1,6 @@
 #include "load/inputs.h"
 
-#include "image/codecs.h"
+#include "image/image_file.h"
 #include "image/statistics.h"
 
 namespace tehon {
@@ -41,11 +41,6 @@ void LoadLog::include(const LoadLog& other) {
     for (const std::string& warning : other.warnings) add_once(warnings, warning);
 }
 
-void AssetCache::drop_unused() {
-    std::erase_if(entries_, [](const auto& entry) { return !entry.second.used; });
-    for (auto& [key, entry] : entries_) entry.used = false;
-}
-
 std::optional<Path> Inputs::look_for(const FileReference& reference) {
     std::error_code error;
     if (fs::exists(reference.folder / reference.name, error)) return reference.folder / reference.name;
@@ -76,7 +71,7 @@ std::string Inputs::bytes(const Path& path) {
 
 std::string Inputs::text(const Path& path) { return as_text(bytes(path), path); }
 
-Image Inputs::image(const Path& path) { return codecs().decode(bytes(path), path.string()); }
+Image Inputs::image(const Path& path) { return decode_image(bytes(path), path.string()); }
 
 std::shared_ptr<const Texture> make_texture(const Image& image, Texture::Content content,
                                             const std::string& name) {
@@ -112,17 +107,14 @@ void Inputs::warn(const std::string& message) { add_once(log.warnings, message);
 
 std::shared_ptr<const void> Inputs::cached_asset(const std::string& key,
                                                  const std::function<std::shared_ptr<const void>()>& make) {
-    auto entry = cache_.entries_.find(key);
-    if (entry == cache_.entries_.end()) {
+    using Logged = std::pair<std::shared_ptr<const void>, LoadLog>;
+    const auto entry = cache.get<Logged>(CacheKey(key), [&] {
         LoadLog outer = std::exchange(log, {});
         std::shared_ptr<const void> asset = make();
-        entry = cache_.entries_
-                    .emplace(key, AssetCache::Entry{std::move(asset), std::exchange(log, std::move(outer))})
-                    .first;
-    }
-    entry->second.used = true;
-    log.include(entry->second.log);
-    return entry->second.asset;
+        return std::make_shared<Logged>(std::move(asset), std::exchange(log, std::move(outer)));
+    });
+    log.include(entry->second);
+    return entry->first;
 }
 
 }  // namespace tehon

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 
+#include "base/cache.h"
 #include "image/texture.h"
 #include "load/table.h"
 
@@ -18,26 +19,10 @@ struct LoadLog {
     void include(const LoadLog& other);
 };
 
-/// Models, textures and compiled shaders, kept from one scene of a batch to the next.
-class AssetCache {
-public:
-    /// Forgets what has not been used since the last call.
-    void drop_unused();
-
-private:
-    friend class Inputs;
-    struct Entry {
-        std::shared_ptr<const void> asset;
-        LoadLog log;
-        bool used = true;
-    };
-    std::map<std::string, Entry> entries_;
-};
-
 class Inputs {
 public:
     /// With `lists_missing`, a file that is not there is noted rather than an error.
-    Inputs(AssetCache& cache, bool lists_missing) : cache_(cache), lists_missing_(lists_missing) {}
+    Inputs(Cache& kept, bool lists_missing) : cache(kept), lists_missing_(lists_missing) {}
 
     /// Finds a file as Windows would: \ is /, and letter case counts only to break a tie.
     static std::optional<Path> look_for(const FileReference& reference);
@@ -62,6 +47,7 @@ public:
         return std::static_pointer_cast<const T>(cached_asset(key, make));
     }
 
+    Cache& cache;
     bool decodes_srgb = true;
     LoadLog log;
     double compile_seconds = 0;
@@ -70,7 +56,6 @@ private:
     std::shared_ptr<const void> cached_asset(const std::string& key,
                                              const std::function<std::shared_ptr<const void>()>& make);
 
-    AssetCache& cache_;
     bool lists_missing_;
 };
 

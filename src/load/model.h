@@ -1,4 +1,5 @@
-// What an OBJ or glTF file holds, in the file's own axes: right-handed, y up.
+// What an OBJ or glTF file holds. Its meshes are in the scene's axes, and all else in the file's own:
+// right-handed, y up.
 #pragma once
 
 #include "load/inputs.h"
@@ -8,7 +9,7 @@ namespace tehon {
 
 struct Model {
     struct Primitive {
-        std::shared_ptr<Mesh> mesh;
+        std::shared_ptr<const Mesh> mesh;
         Matrix transform;
         int material;
     };
@@ -38,7 +39,8 @@ struct Pose {
     std::string animation;  ///< A name or a number; "none"; or empty for the first.
 };
 
-Model load_obj(const Path& path, Inputs& inputs);
-Model load_gltf(const Path& path, const Pose& pose, Inputs& inputs);
+Model load_obj(const Path& path, const Matrix& scene_from_model, Inputs& inputs);
+Model load_gltf(const Path& path, const Matrix& scene_from_model, const Pose& pose, Inputs& inputs);
+bool has_animations(const Path& gltf, Inputs& inputs);
 
 }  // namespace tehon

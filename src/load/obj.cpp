@@ -95,7 +95,7 @@ void add_vertex(const ObjFile& file, const ObjCorner& corner, Mesh& mesh) {
 
 }  // namespace
 
-Model load_obj(const Path& path, Inputs& inputs) {
+Model load_obj(const Path& path, const Matrix& scene_from_model, Inputs& inputs) {
     const std::string name = path.string();
     ObjFile file = parse_obj(inputs.text(path), name);
     smooth_groups(file);
@@ -119,20 +119,22 @@ Model load_obj(const Path& path, Inputs& inputs) {
     std::vector<Vec3f> polygon;
     std::vector<uint32_t> indices;
     std::vector<Triangle> triangles;
+    std::vector<std::shared_ptr<Mesh>> meshes;
     for_each_face(
         file, "usemtl",
         [&](std::span<ObjCorner> corners, const ObjChunk::Face& face, const ObjChunk::Switch& use) {
             if (std::exchange(last_use, &use) != &use) {
                 material = materials.try_emplace(use.argument, int(materials.size())).first->second;
                 if (size_t(material) == model.materials.size()) {
-                    model.primitives.push_back({std::make_shared<Mesh>(), Matrix(), material});
+                    model.primitives.push_back(
+                        {meshes.emplace_back(std::make_shared<Mesh>()), Matrix(), material});
                     model.materials.push_back(
                         {use.argument,
                          [libraries, used = use.argument, place = fmt::format("{}:{}", name, use.line)](
                              Inputs& from) { return load_mtl_material(*libraries, used, place, from); }});
                 }
             }
-            Mesh& mesh = *model.primitives[size_t(material)].mesh;
+            Mesh& mesh = *meshes[size_t(material)];
             polygon.clear();
             indices.clear();
             for (const ObjCorner& corner : corners) {
@@ -151,6 +153,7 @@ Model load_obj(const Path& path, Inputs& inputs) {
             for (const Triangle& t : triangles)
                 mesh.triangles.push_back({indices[t[0]], indices[t[1]], indices[t[2]]});
         });
+    for (const auto& mesh : meshes) mesh->finish(scene_from_model);
     if (!file.ignored.empty() && !model.primitives.empty())
         inputs.warn(fmt::format("{}: only faces are drawn; ignored: {}", name, join(file.ignored)));
     return model;

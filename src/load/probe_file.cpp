@@ -16,7 +16,8 @@ struct Header {
     uint32_t version;
     Vec3f origin;
     float spacing;
-    uint32_t encoding, bricks, regions, skies, sky_directions;
+    uint16_t encoding, custom_values;
+    uint32_t bricks, regions, skies, sky_directions;
 };
 static_assert(std::endian::native == std::endian::little && sizeof(Header) == 52 && sizeof(Brick) == 16 &&
               sizeof(Probe) == 128);
@@ -39,14 +40,16 @@ std::vector<T> take(std::string_view& bytes, size_t count) {
 
 std::string encode_probe_file(const ProbeData& data) {
     std::string bytes;
-    append<Header>(bytes, {{kMagic, kVersion, data.origin, data.spacing, uint32_t(data.encoding),
-                            uint32_t(data.bricks.size()), uint32_t(data.regions.size()),
-                            uint32_t(data.sky.size()), uint32_t(data.sky_directions.size())}});
+    append<Header>(
+        bytes, {{kMagic, kVersion, data.origin, data.spacing, uint16_t(data.encoding),
+                 uint16_t(data.custom_count()), uint32_t(data.bricks.size()), uint32_t(data.regions.size()),
+                 uint32_t(data.sky.size()), uint32_t(data.sky_directions.size())}});
     append(bytes, data.bricks);
     append(bytes, data.probes);
     append(bytes, data.regions);
     append(bytes, data.sky);
     append(bytes, data.sky_directions);
+    append(bytes, data.custom);
     append<uint64_t>(bytes, {hash_bytes(bytes)});
     return bytes;
 }
@@ -66,7 +69,8 @@ ProbeData decode_probe_file(std::string_view bytes) {
                    take<Probe>(rest, probes),
                    take<uint32_t>(rest, header.regions),
                    take<Vec4f>(rest, header.skies),
-                   take<uint8_t>(rest, header.sky_directions)};
+                   take<uint8_t>(rest, header.sky_directions),
+                   take<Vec4f>(rest, probes * header.custom_values)};
     const uint64_t hash = hash_bytes(bytes.substr(0, bytes.size() - rest.size()));
     const auto is_per_probe = [&](size_t count) { return count == 0 || count == probes; };
     if (take<uint64_t>(rest, 1)[0] != hash || !rest.empty() || header.regions > 4 ||

@@ -39,9 +39,10 @@ const Model::Viewpoint* find_model_camera(SceneReader& reader, Table& table) {
 }
 
 /// A view of the whole scene from the front, a little above and to the right.
-void frame_scene(const Scene& scene, Table& table, double aspect, Defaults& d) {
+void frame_scene(const SceneReader& reader, Table& table, double aspect, Defaults& d) {
+    const Scene& scene = reader.scene;
     const Axes& axes = axes_of(scene.convention);
-    Box box = scene.bounds();
+    Box box = reader.framed_bounds();
     if (box.empty()) box = {Vec3f(-1.5f), Vec3f(1.5f)};
     const double radius = max(double{length(box.size())} / 2, 1e-9);
     const bool is_shader = scene.triangle_count() == 0;
@@ -82,7 +83,7 @@ Defaults find_defaults(SceneReader& reader, Table& table, double aspect) {
              camera->far.value_or(1e7 * camera->near)};
         (camera->orthographic ? d.height.emplace() : d.fov_y) = camera->extent;
     } else if (!table.has("position") && !table.has("view")) {
-        frame_scene(reader.scene, table, aspect, d);
+        frame_scene(reader, table, aspect, d);
     }
     return d;
 }

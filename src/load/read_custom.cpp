@@ -57,10 +57,7 @@ Harness harness_for(Language language, const FragmentSource& source, Table& tabl
     const Declarations& user = source.declarations;
     const bool hlsl = language == Language::kHlsl;
     Harness harness{.record_floats = sizeof(CustomRecord) / sizeof(Float)};
-    const std::string glsl_types = "#define float2 vec2\n#define float3 vec3\n#define float4 vec4\n";
-    harness.prelude = hlsl ? fmt::format("#define TEHON_HLSL\n{}", embedded("jit/unity.hlsl"))
-                           : std::string(embedded("jit/shadertoy.glsl")) + glsl_types;
-    harness.prelude += embedded("scene/custom.hlsl");
+    harness.prelude = common_prelude(language) + std::string(embedded("scene/custom.hlsl"));
     harness.prelude += define_keywords(table.words("keywords"), source.text);
 
     const auto entry =

@@ -1,5 +1,7 @@
+#include "base/embedded.h"
 #include "load/user_code.h"
 #include "math/sobol.h"
+#include "scene/custom_fog_record.h"
 
 namespace tehon {
 namespace {
@@ -26,17 +28,30 @@ void read_density(SceneReader& reader, Table& table, Medium& medium) {
     medium.height_falloff = table.real("height_falloff", 0, kNotNegative);
     medium.base_height = table.real("base_height", 0);
     if (!table.has("density")) return;
-    const FileReference file = table.file("density");
-    const Language language = language_of(file);
-    const Properties properties = read_properties(reader, table.table("properties"));
     table.has("max_density");
-    const std::optional<Path> path = reader.inputs.find(file);
-    if (!path) return;
-    medium.density_function =
-        load_kernel(reader, shader_source(reader.inputs, language, *path, reader.inputs.text(*path)),
-                    density_harness(language), properties, table.table("properties"));
+    medium.density_function = read_kernel(reader, table, "density", density_harness);
+    if (!medium.density_function) return;
     medium.max_density =
         table.real("max_density", table.has("max_density") ? 0 : guess_max_density(medium), kPositive);
+}
+
+Harness integrator_harness(Language language) {
+    return {.prelude = common_prelude(language) + std::string(embedded("scene/custom_fog.hlsl")),
+            .main =
+                "void main() {\nFogResult tehon_out = IntegrateFog(tehon_ray());\n"
+                "tehon_store3(13, tehon_out.light);\ntehon_store3(16, tehon_out.transmittance);\n}\n",
+            .record_floats = sizeof(CustomFogRecord) / sizeof(Float)};
+}
+
+std::optional<Kernel> read_integrator(SceneReader& reader, Table& table, const Fog& fog) {
+    using Numbers = std::vector<double>;
+    const Medium medium = fog.medium.value_or(Medium{});
+    const Vec3f scattering = medium.scattering, extinction = medium.extinction();
+    return read_kernel(reader, table, "shader", integrator_harness,
+                       {{"tehon_steps", Numbers{double(fog.steps)}},
+                        {"tehon_lights", Numbers{double(reader.scene.lights.size())}},
+                        {"tehon_scattering", Numbers{scattering.x, scattering.y, scattering.z}},
+                        {"tehon_extinction", Numbers{extinction.x, extinction.y, extinction.z}}});
 }
 
 Fog::Accumulate read_accumulate(Table& table) {
@@ -63,12 +78,7 @@ void read_optimisations(SceneReader& reader, Table& table, Fog& fog) {
     if (fog.offset == FogOffset::kTexture && !table.has("offset_texture"))
         table.refuse("offset", "needs an offset_texture");
     fog.offset_frame = table.integer("offset_frame", 0, 0, 1 << 30);
-    fog.divisor = table.integer("divisor", 1, 1, 16);
-    fog.upsampling = table.choice<FogUpsampling>("upsampling", fog.upsampling);
-    const bool blurs = table.boolean("blur", table.has("blur_radius") || table.has("blur_sigma"));
-    const int radius = table.integer("blur_radius", 2, 0, 32);
-    fog.blur_radius = blurs ? radius : 0;
-    fog.blur_sigma = table.real("blur_sigma", 1, {0.01, 1e6});
+    read_fog_buffer(table, fog);
 }
 
 Medium read_medium(SceneReader& reader, Table& table) {
@@ -92,6 +102,15 @@ Medium read_medium(SceneReader& reader, Table& table) {
 
 }  // namespace
 
+void read_fog_buffer(Table& table, Fog& fog) {
+    fog.divisor = table.integer("divisor", 1, 1, 16);
+    fog.upsampling = table.choice<FogUpsampling>("upsampling", fog.upsampling);
+    const bool blurs = table.boolean("blur", table.has("blur_radius") || table.has("blur_sigma"));
+    const int radius = table.integer("blur_radius", 2, 0, 32);
+    fog.blur_radius = blurs ? radius : 0;
+    fog.blur_sigma = table.real("blur_sigma", 1, {0.01f, 1e6});
+}
+
 void read_distance_fog(SceneReader& reader) {
     Table& table = reader.root.table("distance_fog");
     if (table.empty()) return;
@@ -108,14 +127,22 @@ void read_fog(SceneReader& reader) {
     if (!reader.root.has("fog")) return;
     Table& table = reader.root.table("fog");
     Fog& fog = reader.scene.fog.emplace();
-    fog.model = table.choice<FogModel>("model", fog.model);
+    fog.model = table.choice<FogModel>("model", table.has("custom") ? FogModel::kCustom : fog.model);
     fog.steps = table.integer("steps", fog.steps, 1, kMaxFogSteps);
     fog.integration = table.choice<FogIntegration>("integration", fog.integration);
     fog.dims_light = table.boolean("dim_light", false);
     read_optimisations(reader, table, fog);
-    if (fog.model == FogModel::kStepped || table.has("scattering") || table.has("absorption"))
+    if (fog.model != FogModel::kAccumulate || table.has("scattering") || table.has("absorption"))
         fog.medium = read_medium(reader, table);
-    // Its keys are read under either model, so that one scene can be compared in both.
+    // Each model's keys are read under any, so that one scene can be compared in all.
+    if (fog.model == FogModel::kCustom || table.has("custom"))
+        fog.integrator = read_integrator(reader, table.table("custom"), fog);
+    if (fog.model != FogModel::kCustom) warn_of_unused_hook(reader, table, "model");
+    if (fog.model == FogModel::kCustom &&
+        (fog.dims_light || fog.stops_at_depth || fog.integration != FogIntegration::kConserving))
+        reader.inputs.warn(table.place_of() +
+                           ": dim_light, stop_at_depth and integration are tehon's own stepper's; a custom "
+                           "one does not see them");
     const bool accumulates = fog.model == FogModel::kAccumulate;
     if (accumulates || table.has("extinction") || table.has("falloff"))
         fog.accumulate = read_accumulate(table);

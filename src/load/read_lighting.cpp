@@ -69,7 +69,11 @@ void read_environment(SceneReader& reader) {
     environment.world_from_panorama = Affine(turned);
     environment.panorama_from_world = Affine(inverse(turned));
     environment.transparent = table.boolean("transparent", false);
-    environment.ambient_probe = table.has("sh") ? read_sh(table, "sh") : environment.project();
+    environment.ambient_probe =
+        table.has("sh") ? read_sh(table, "sh")
+                        : *reader.inputs.cache.get<Sh>(environment.cache_key("ambient probe"), [&] {
+                              return std::make_shared<Sh>(environment.project());
+                          });
 }
 
 Sh read_sh(Table& table, std::string_view key) {

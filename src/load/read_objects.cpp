@@ -7,13 +7,10 @@
 namespace tehon {
 namespace {
 
-/// Takes a model's meshes into the scene's axes, as an engine's importer does.
+/// Takes a model's placements into the scene's axes, as an engine's importer does.
 void import_into(const Axes& axes, Model& model) {
-    std::set<Mesh*> done;
-    for (Model::Primitive& primitive : model.primitives) {
-        if (done.insert(primitive.mesh.get()).second) primitive.mesh->finish(axes.scene_from_model);
+    for (Model::Primitive& primitive : model.primitives)
         primitive.transform = axes.scene_from_model * primitive.transform * inverse(axes.scene_from_model);
-    }
 }
 
 void warn_of_collapsed_triangles(const Model& model, const Path& path, Inputs& inputs) {
@@ -69,9 +66,9 @@ public:
                 table.refuse("", "needs a mesh, a shape, an sdf or particles");
             }
             const Shape shape = table.choice<Shape>("shape", {});
-            std::shared_ptr<const Mesh>& mesh = shapes_[shape];
-            if (!mesh) mesh = std::make_shared<Mesh>(make_shape(shape, reader_.axes()));
-            part.mesh = mesh;
+            part.mesh = reader_.inputs.cache.get<Mesh>(CacheKey("shape").add(shape, scene_.convention), [&] {
+                return std::make_shared<Mesh>(make_shape(shape, reader_.axes()));
+            });
             part.material = table.has("material") ? named_material(table, "material") : add_material({});
         }
         add_part(table, part);
@@ -104,6 +101,7 @@ private:
 
     int add_material(Material material) {
         finish_material(material, scene_.time);
+        reader_.follows_time |= material.texture.animation != nullptr;
         if (scene_.render.gamma) encode_colors(material);
         scene_.materials.push_back(std::move(material));
         return int(scene_.materials.size()) - 1;
@@ -124,23 +122,27 @@ private:
         const bool is_obj = extension == ".obj";
         if (!is_obj && extension != ".gltf" && extension != ".glb" && extension != ".vrm")
             table.refuse("mesh", "must be an .obj, .gltf, .glb or .vrm file");
-        const Pose pose{is_obj ? 0 : scene_.time, animation == nullptr ? ""
-                                                  : by_number          ? animation->to_text()
-                                                                       : table.text("animation", {})};
+        Pose pose{0, animation == nullptr ? ""
+                     : by_number          ? animation->to_text()
+                                          : table.text("animation", {})};
         const std::optional<Path> path = inputs.find(file);
         if (!path) return std::make_shared<Model>();
-        return inputs.cached<Model>(fmt::format("model {} {} {} {}", int(scene_.convention), pose.time,
-                                                pose.animation, path->string()),
-                                    [&] {
-                                        auto model =
-                                            std::make_shared<Model>(is_obj ? load_obj(*path, inputs)
-                                                                           : load_gltf(*path, pose, inputs));
-                                        if (model->primitives.empty())
-                                            fail("{}: holds no triangles", path->string());
-                                        import_into(reader_.axes(), *model);
-                                        warn_of_collapsed_triangles(*model, *path, inputs);
-                                        return model;
-                                    });
+        if (!is_obj && pose.animation != "none" && has_animations(*path, inputs)) {
+            pose.time = scene_.time;
+            reader_.follows_time = true;
+        }
+        const Matrix& axes = reader_.axes().scene_from_model;
+        return inputs.cached<Model>(
+            fmt::format("model {} {} {} {}", int(scene_.convention), pose.time, pose.animation,
+                        path->string()),
+            [&] {
+                auto model = std::make_shared<Model>(is_obj ? load_obj(*path, axes, inputs)
+                                                            : load_gltf(*path, axes, pose, inputs));
+                if (model->primitives.empty()) fail("{}: holds no triangles", path->string());
+                import_into(reader_.axes(), *model);
+                warn_of_collapsed_triangles(*model, *path, inputs);
+                return model;
+            });
     }
 
     std::vector<int> materials_for(Table& table, const std::shared_ptr<const Model>& model) {
@@ -217,9 +219,9 @@ private:
             const Custom* custom = scene_.material_of(part).as<Custom>();
             if ((normal_map || (custom != nullptr && custom->reads_tangents)) && !part.mesh->has_tangents &&
                 !table.has("particles")) {
-                std::shared_ptr<const Mesh>& made = with_tangents_[{part.mesh, normal_map.uv_set}];
-                if (!made) made = std::make_shared<Mesh>(with_tangents(*part.mesh, normal_map.uv_set));
-                part.mesh = made;
+                part.mesh = reader_.inputs.cache.get<Mesh>(
+                    CacheKey("tangents").hold(part.mesh).add(normal_map.uv_set),
+                    [&] { return std::make_shared<Mesh>(with_tangents(*part.mesh, normal_map.uv_set)); });
             }
             if (part.mesh->triangles.size() > kMaxTriangles)
                 table.refuse("", fmt::format("has a mesh past the limit of {} triangles", kMaxTriangles));
@@ -233,9 +235,6 @@ private:
     std::map<std::string, Material> defined_;
     std::map<std::string, int> named_;
     std::map<const Model::LazyMaterial*, int> from_models_;
-    std::map<Shape, std::shared_ptr<const Mesh>> shapes_;
-
-    std::map<std::pair<std::shared_ptr<const Mesh>, int>, std::shared_ptr<const Mesh>> with_tangents_;
 };
 
 }  // namespace

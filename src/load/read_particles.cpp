@@ -45,6 +45,7 @@ std::shared_ptr<const Mesh> read_particles(SceneReader& reader, Table& table,
     if (table.has("sizes")) particles.sizes = table.numbers("sizes", {count, 1}, {0, kMaxCoordinate});
     if (table.has("colors")) particles.colors = table.numbers("colors", {4 * count, 4}, kNotNegative);
     if (table.has("rotations")) particles.rotations = table.numbers("rotations", {count, 1});
+    reader.follows_camera = true;
     // The camera may yet be framed round them.
     const Axes& axes = reader.axes();
     const auto mesh =

@@ -1,10 +1,48 @@
 #include "load/probe_file.h"
-#include "load/scene_reader.h"
 #include "load/unity_bake.h"
+#include "load/user_code.h"
 #include "scene/probe_encoding.h"
 
 namespace tehon {
 namespace {
+
+enum class Representation { kL1, kL2, kCustom };
+
+}  // namespace
+
+template <>
+inline constexpr auto kNames<Representation> = std::array{"l1", "l2", "custom"};
+
+namespace {
+
+void read_representation(SceneReader& reader, Table& table) {
+    ProbeSettings& probes = reader.scene.probes;
+    const Representation chosen = table.choice<Representation>(
+        "bands", table.has("custom") ? Representation::kCustom : Representation::kL2);
+    probes.bands = chosen == Representation::kL1 ? ShBands::kL1 : ShBands::kL2;
+    // It is read under any choice, so that one scene can be compared in all.
+    if (chosen != Representation::kCustom && !table.has("custom")) return;
+    const std::optional<Kernel> kernel =
+        read_kernel(reader, table.table("custom"), "shader", CustomProbes::harness);
+    if (chosen != Representation::kCustom) warn_of_unused_hook(reader, table, "bands");
+    if (kernel && chosen == Representation::kCustom) probes.custom.emplace(*kernel);
+}
+
+void check_custom(const Scene& scene, Table& table) {
+    const ProbeSettings& probes = scene.probes;
+    if (probes.encoding != ProbeEncoding::kFloat)
+        table.refuse("encoding", "is for SH; round your own values in EncodeProbe");
+    if (scene.render.splits_probe_error())
+        table.refuse("bands", "must be l1 or l2 for the AOVs that split the error");
+    if (probes.bake && probes.bake->samples > kMaxEncodedSamples)
+        table.refuse("samples",
+                     fmt::format("is past the limit of {} for a custom representation", kMaxEncodedSamples));
+    if (probes.data && probes.data->custom_count() != probes.custom->value_count()) {
+        table.refuse("file",
+                     fmt::format("holds {} custom values a probe, and the shader takes {}; bake it again",
+                                 probes.data->custom_count(), probes.custom->value_count()));
+    }
+}
 
 BakeSettings read_bake(Table& table, float metre) {
     BakeSettings bake{table.box(), table.real("spacing", metre, kPositive),
@@ -17,7 +55,7 @@ BakeSettings read_bake(Table& table, float metre) {
                      fmt::format("gives {:.3g} probes, which is past the limit of {}", count, kMaxProbes));
     bake.samples = table.integer("samples", bake.samples, 1, kMaxSamples);
     bake.virtual_offset = table.boolean("virtual_offset", true);
-    bake.dilation = table.integer("dilation", 0, 0, 16);
+    bake.dilation = table.integer("dilation", 0, 0, kMaxDilation);
     bake.windowed = table.boolean("window", false);
     bake.sky_occlusion = table.boolean("sky_occlusion", false);
     return bake;
@@ -79,12 +117,17 @@ void read_probes(SceneReader& reader) {
     Table& table = reader.root.table("probes");
     ProbeSettings& probes = reader.scene.probes;
     const auto metre = float(reader.axes().units_per_metre);
-    probes.bands = table.choice<ShBands>("bands", probes.bands);
+    read_representation(reader, table);
     probes.evaluate = table.choice<Evaluate>("evaluate", probes.evaluate);
     const bool has_grid = table.has("min") || table.has("max") || table.has("spacing");
+    if (!has_grid && !table.has("file") && probes.custom)
+        table.refuse("custom", "needs a volume: give min, max and spacing");
     if (!has_grid && !table.has("file")) return;
     // A scene can keep the grid that its file was baked from.
     if (has_grid) probes.bake = read_bake(table, metre);
+    if (has_grid)
+        probes.bake->seed = uint32_t(
+            table.integer("seed", int(reader.scene.render.seed), 0, std::numeric_limits<int>::max()));
     if (table.has("file") && !(has_grid && reader.bakes_anew)) {
         probes.bake.reset();
         probes.data = read_probe_file(reader, table);
@@ -100,6 +143,7 @@ void read_probes(SceneReader& reader) {
                      "holds only quantised probes, so the errors of interpolation and quantisation cannot be "
                      "told apart");
     }
+    if (probes.custom) check_custom(reader.scene, table);
     // Unity's biases suit its default spacing of a metre, and would step over the probes of a finer grid.
     const bool is_unitys = table.has("file") && extension_of(table.file("file").name) == ".asset";
     read_sampling(reader, table, is_unitys ? 1 : min(spacing_of(probes), metre));

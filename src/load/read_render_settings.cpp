@@ -4,15 +4,14 @@ namespace tehon {
 namespace {
 
 enum class RowOrigin { kTop, kBottom };
-enum class Compression { kNone, kZip };
+
 enum class ColorSpace { kLinear, kGamma };
 
 }  // namespace
 
 template <>
 inline constexpr auto kNames<RowOrigin> = std::array{"top", "bottom"};
-template <>
-inline constexpr auto kNames<Compression> = std::array{"none", "zip"};
+
 template <>
 inline constexpr auto kNames<ColorSpace> = std::array{"linear", "gamma"};
 
@@ -86,10 +85,12 @@ void read_render_settings(SceneReader& reader) {
     // Light itself is linear, whatever the project's shaders do.
     settings.gamma = table.choice<ColorSpace>("color_space", ColorSpace::kLinear) == ColorSpace::kGamma &&
                      settings.mode == Mode::kShader;
-    settings.display = {table.choice<DisplayTransform>(
-                            "display", settings.gamma ? DisplayTransform::kRaw : DisplayTransform::kSrgb),
-                        table.real("exposure", 0, {-64, 64})};
-    settings.compress = table.choice<Compression>("compression", Compression::kNone) == Compression::kZip;
+    settings.output.display = {
+        table.choice<DisplayTransform>("display",
+                                       settings.gamma ? DisplayTransform::kRaw : DisplayTransform::kSrgb),
+        table.real("exposure", 0, {-64, 64})};
+    settings.output.compression = table.choice<Compression>("compression", Compression::kNone);
+    settings.output.half = table.boolean("half", false);
     settings.marks = table.boolean("marks", true);
     table.has("exact");
     table.check_all_read();
@@ -129,11 +130,10 @@ void read_exact_terms(SceneReader& reader) {
         if (aov >= Aov::kBrickLevel && aov <= Aov::kLeak &&
             (!scene.probes.has_volume() || settings.is_exact(Term::kProbes)))
             table.refuse("aov", name_of(aov) + " needs a probe volume");
-        if (aov >= kFirstShaderAov && (settings.mode == Mode::kPath || settings.is_exact(Term::kCoverage)))
+        if (aov >= kFirstShaderAov && settings.is_sampled())
             table.refuse("aov", name_of(aov) + " needs shader mode, without exact coverage");
     }
-    if (settings.wants(Aov::kVariance) && settings.mode == Mode::kShader &&
-        !settings.is_exact(Term::kCoverage)) {
+    if (settings.wants(Aov::kVariance) && !settings.is_sampled()) {
         table.refuse("aov", "variance needs a sampled picture: path mode, or exact coverage");
     }
 }

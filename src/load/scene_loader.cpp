@@ -1,6 +1,8 @@
 #include "load/scene_loader.h"
 
 #include "load/hull.h"
+#include "load/identity.h"
+#include "load/keyframes.h"
 #include "load/scene_reader.h"
 
 namespace tehon {
@@ -42,7 +44,7 @@ Light default_sun(const Scene& scene) {
             .intensity = Vec3f(2.4f)};
 }
 
-void add_linear_twin(SceneRequest request, AssetCache& cache, Scene& scene) {
+void add_linear_twin(SceneRequest request, Cache& cache, Scene& scene) {
     request.overrides.push_back(parse_setting("render.color_space", "linear", {"", "", false}));
     const auto twin = std::make_shared<Scene>(load_scene(request, cache).scene);
     twin->render.mode = Mode::kPath;
@@ -50,28 +52,52 @@ void add_linear_twin(SceneRequest request, AssetCache& cache, Scene& scene) {
     scene.linear_twin = twin;
 }
 
+/// A camera that was framed anew for each moment would chase whatever moves.
+Box bounds_at_time_zero(SceneRequest request, Cache& cache) {
+    request.overrides.push_back(parse_setting("time", "0", {"", "", false}));
+    request.frame = 0;
+    return load_scene(request, cache).scene.bounds();
+}
+
+/// Sets the scene's time, and brings the document to it. Returns whether anything in it is keyframed.
+bool move_to_frame(Node& document, int frame, Scene& scene) {
+    Table root(document);
+    scene.frames_per_second = root.number("fps", scene.frames_per_second, {1e-3, 1e6});
+    scene.time = root.number("time", 0) + frame / scene.frames_per_second;
+    return apply_keyframes(document, scene.time);
+}
+
 }  // namespace
 
-LoadedScene load_scene(const SceneRequest& request, AssetCache& cache) {
+LoadedScene load_scene(const SceneRequest& request, Cache& cache) {
     Inputs inputs(cache, request.lists_missing);
     const bool is_bare = extension_of(request.file) != ".toml";
     if (std::error_code error; !std::filesystem::is_regular_file(request.file, error))
         read_bytes(request.file);  // Says what is wrong.
-    Node document =
-        is_bare ? document_for(request.file) : parse_document(inputs.text(request.file), request.file);
+    // Kept, so that a file which is saved in the middle of a sequence does not change the rest of it.
+    Node document = *inputs.cached<Node>("scene " + request.file.string(), [&] {
+        return std::make_shared<Node>(is_bare ? document_for(request.file)
+                                              : parse_document(inputs.text(request.file), request.file));
+    });
     for (const Node& overrides : request.overrides) merge_into(document, overrides);
 
     LoadedScene loaded;
     Scene& scene = loaded.scene;
+    const bool is_keyframed = move_to_frame(document, request.frame, scene);
     Table root(document);
     // Before any work is done for a table whose name is mistyped.
-    for (const char* key : {"convention", "time", "render", "camera", "environment", "lights", "materials",
-                            "objects", "shadows", "probes", "fog", "distance_fog"})
+    for (const char* key : {"convention", "time", "fps", "render", "camera", "environment", "lights",
+                            "materials", "objects", "shadows", "probes", "fog", "distance_fog"})
         root.has(key);
     root.check_all_read();
     scene.convention = root.choice<Convention>("convention", Convention::kGltf);
-    scene.time = root.number("time", 0);
-    SceneReader reader{root, inputs, scene, {}, request.bakes_anew, {}};
+    root.resolve_to("time", fmt::format("{}", scene.time));
+    root.resolve_to("fps", fmt::format("{}", scene.frames_per_second));
+    SceneReader reader{root, inputs, scene, {}, request.bakes_anew};
+    reader.framed_bounds = [&] {
+        return scene.time != 0 && (is_keyframed || reader.follows_time) ? bounds_at_time_zero(request, cache)
+                                                                        : scene.bounds();
+    };
     read_render_settings(reader);
     inputs.decodes_srgb = !scene.render.gamma;
     read_objects(reader);
@@ -85,13 +111,16 @@ LoadedScene load_scene(const SceneRequest& request, AssetCache& cache) {
     read_distance_fog(reader);
     read_exact_terms(reader);
     for (const auto& finish : reader.deferred) finish();
-    if (scene.render.mode == Mode::kShader) add_outlines(scene);
+    if (scene.render.mode == Mode::kShader) add_outlines(scene, cache);
     if (scene.render.gamma) add_linear_twin(request, cache, scene);
     root.check_all_read();
 
     loaded.log = std::move(inputs.log);
     loaded.settings = root.resolved();
     loaded.compile_seconds = inputs.compile_seconds;
+    loaded.follows_time = reader.follows_time;
+    loaded.follows_camera = reader.follows_camera;
+    if (scene.probes.bake) scene.probes.bake->identity = identity_of_bake(loaded);
     return loaded;
 }
 

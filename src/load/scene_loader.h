@@ -4,13 +4,13 @@
 #include "scene/scene.h"
 
 namespace tehon {
-
 struct SceneRequest {
     Path file;                    ///< A scene, a model or a shader.
     std::vector<Node> overrides;  ///< Merged into the document in turn.
-    bool lists_missing = false;
+    bool lists_missing = false;   ///< Whether a missing file is only noted.
     /// Whether a probe file is passed over, in a scene that also has the grid to bake it from.
-    bool bakes_anew = false;  ///< Whether a missing file is only noted.
+    bool bakes_anew = false;
+    int frame = 0;  ///< Counted from the scene's `time`, at its `fps`.
 };
 
 struct LoadedScene {
@@ -18,8 +18,9 @@ struct LoadedScene {
     LoadLog log;
     std::string settings;  ///< Every key with its value or default, as lines of TOML.
     double compile_seconds = 0;
+    /// Whether meshes or textures move with these, in ways that the settings do not show.
+    bool follows_time = false, follows_camera = false;
 };
 
-LoadedScene load_scene(const SceneRequest& request, AssetCache& cache);
-
+LoadedScene load_scene(const SceneRequest& request, Cache& cache);
 }  // namespace tehon

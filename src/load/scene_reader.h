@@ -19,9 +19,12 @@ struct SceneReader {
 
     /// The cameras of each object's model, in world space.
     std::vector<std::pair<std::string, Model::Viewpoint>> model_cameras;
-    bool bakes_anew;
+    bool bakes_anew = false;
     /// Shaders are given their values last, when the camera and the lights are known.
     std::vector<std::function<void()>> deferred;
+    /// What a camera that is given no place is framed round.
+    std::function<Box()> framed_bounds;
+    bool follows_time = false, follows_camera = false;
 };
 
 // In the order that they are called.
@@ -53,6 +56,7 @@ Matrix read_placement(Table& table, Convention convention);
 /// From Euler angles, or a quaternion.
 Matrix read_rotation(Table& table, Convention convention);
 
+void read_fog_buffer(Table& table, Fog& fog);
 Sh read_sh(Table& table, std::string_view key);
 
 /// Fails unless `m` is affine and can be inverted.

@@ -14,12 +14,11 @@ Properties engine_properties(const Scene& scene) {
     const double width = camera.size.x, height = camera.size.y;
     const Vec3f to_sun = scene.main_light() != nullptr ? -scene.main_light()->direction : Vec3f(0);
     const Vec3f sun_color = scene.main_light() != nullptr ? scene.main_light()->shader_color() : Vec3f(0);
-    constexpr double kFramesPerSecond = 60;
+    const double rate = scene.frames_per_second;
     return {{"_Time", Numbers{t / 20, t, 2 * t, 3 * t}},
             {"_SinTime", Numbers{std::sin(t / 8), std::sin(t / 4), std::sin(t / 2), std::sin(t)}},
             {"_CosTime", Numbers{std::cos(t / 8), std::cos(t / 4), std::cos(t / 2), std::cos(t)}},
-            {"unity_DeltaTime",
-             Numbers{1 / kFramesPerSecond, kFramesPerSecond, 1 / kFramesPerSecond, kFramesPerSecond}},
+            {"unity_DeltaTime", Numbers{1 / rate, rate, 1 / rate, rate}},
             {"_LightColor0", Numbers{sun_color.x, sun_color.y, sun_color.z, 1}},
             {"_WorldSpaceCameraPos", Numbers{camera.position.x, camera.position.y, camera.position.z}},
             {"_WorldSpaceLightPos0", Numbers{to_sun.x, to_sun.y, to_sun.z, 0}},
@@ -29,8 +28,8 @@ Properties engine_properties(const Scene& scene) {
             {"UNITY_MATRIX_P", matrix_property(camera.clip_from_view)},
             {"UNITY_MATRIX_VP", matrix_property(camera.clip_from_view * camera.view_from_world)},
             {"iTime", Numbers{t}},
-            {"iTimeDelta", Numbers{1 / kFramesPerSecond}},
-            {"iFrame", Numbers{round(t * kFramesPerSecond)}},
+            {"iTimeDelta", Numbers{1 / rate}},
+            {"iFrame", Numbers{round(t * rate)}},
             {"iResolution", Numbers{width, height, 1}},
             {"iMouse", Numbers{0, 0, 0, 0}}};
 }
@@ -125,6 +124,23 @@ Kernel load_kernel(SceneReader& reader, const ShaderSource& source, const Harnes
                         program->name, join(kernel.unset()), given.path()));
     }
     return kernel;
+}
+
+void warn_of_unused_hook(SceneReader& reader, Table& table, std::string_view key) {
+    if (table.has("custom") && table.find(key)->origin->has_lines)
+        reader.inputs.warn(fmt::format("{}: is not \"custom\", so {}.custom is not used", table.place_of(key),
+                                       table.path()));
+}
+
+std::optional<Kernel> read_kernel(SceneReader& reader, Table& table, std::string_view key,
+                                  Harness (*harness)(Language), Properties properties) {
+    const FileReference file = table.file(key);
+    const Language language = language_of(file);
+    properties.merge(read_properties(reader, table.table("properties")));
+    const std::optional<Path> path = reader.inputs.find(file);
+    if (!path) return {};
+    return load_kernel(reader, shader_source(reader.inputs, language, *path, reader.inputs.text(*path)),
+                       harness(language), std::move(properties), table.table("properties"));
 }
 
 }  // namespace tehon

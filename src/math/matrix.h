@@ -60,4 +60,11 @@ struct AffineOf {
 
 using Affine = AffineOf<float>;
 
+/// The weights of two unit quaternions that turn from one to the other at an even speed, the short way round.
+inline std::pair<double, double> slerp_weights(double cosine, double t) {
+    const double angle = std::max(std::acos(std::min(std::abs(cosine), 1.0)), 1e-6);
+    return {std::sin((1 - t) * angle) / std::sin(angle),
+            std::copysign(std::sin(t * angle), cosine) / std::sin(angle)};
+}
+
 }  // namespace tehon

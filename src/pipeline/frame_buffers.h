@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "fog/fog_buffer.h"
 #include "image/image.h"
 #include "math/term_log.h"
 
@@ -29,6 +30,7 @@ struct FrameBuffers {
     Image image;
     Buffer<float> depth;      ///< Reversed device depth. Empty if no later pass reads it.
     Buffer<float> edge_keys;  ///< Words from edge_key(). Empty unless the picture is marked.
+    std::optional<FogBuffer> fog;
     std::vector<PixelStep> pixel_log;
 
     bool is_marked() const { return edge_keys.size() > 0; }

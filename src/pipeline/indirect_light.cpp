@@ -24,9 +24,9 @@ ProbeLight sample_volume(const Stage& stage, const ProbeVolume& volume, const Pr
                              {Vec3(1), 1}};
     if (none(cube.found)) return outside;
     const ProbeBlend blend = volume.blend(cube);
-    const Vec3 inside = (evaluate_sh(blend.sh, query.normal, settings.bands) +
-                         volume.sky_light(cube, query.normal, ambient)) *
-                        settings.intensity;
+    const Vec3 inside =
+        (volume.evaluate(cube, blend, query.normal) + volume.sky_light(cube, query.normal, ambient)) *
+        settings.intensity;
     return {select(cube.found, inside, outside.irradiance),
             select(cube.found, blend.occlusion, outside.occlusion)};
 }

@@ -1,43 +1,103 @@
 #include "pipeline/shader_frame.h"
 
-#include "base/per_thread.h"
 #include "pipeline/fog_pass.h"
 #include "pipeline/marks_pass.h"
 #include "pipeline/probe_overlay.h"
 #include "pipeline/tile_renderer.h"
 
 namespace tehon {
+namespace {
 
-FrameBuffers draw_frame(const Stage& stage, const ProgressCallback& progress) {
-    const Scene& scene = stage.scene;
+bool has_overlay(const Scene& scene) {
+    return scene.probes.overlay_radius > 0 && !scene.render.is_exact(Term::kProbes);
+}
+
+FrameBuffers buffers_for(const Scene& scene) {
     const RenderSettings& settings = scene.render;
     // A crop is drawn with the margin that the screen passes read, so that it has the whole frame's bits.
-    const int margin = (settings.marks ? 1 : 0) + (scene.fog ? scene.fog->reach() : 0);
-    const bool has_overlay = stage.probes && scene.probes.overlay_radius > 0;
+    const int margin = (settings.marks ? 1 : 0) + (buffers_fog(scene) ? scene.fog->reach() : 0);
     const Rect region = settings.crop.grown(margin).within({0, 0, settings.size.x, settings.size.y});
     std::vector<std::string> channels = channel_names(settings);
     if (settings.marks) channels.insert(channels.end(), {kFragileChannel, kPartChannel});
-    FrameBuffers frame{region, Image(region.width, region.height, channels), {}, {}};
-    if (settings.marks || scene.fog || has_overlay) frame.depth = Buffer<float>(region.area());
+    FrameBuffers frame{region, Image(region.width, region.height, channels)};
+    if (settings.marks || scene.fog || has_overlay(scene)) frame.depth = Buffer<float>(region.area());
     if (settings.marks) frame.edge_keys = Buffer<float>(region.area());
-
-    const View view(stage.surfaces, camera_draws(scene),
-                    {settings.size, region, settings.msaa > 1 ? kSubpixels / 2 : 0, settings.bottom_origin});
-    const TileGrid tiles(region);
-    Progress drawing(progress, "drawing", tiles.size());
-    PerThread<TileRenderer> renderers;
-    parallel_for(tiles.size(), [&](size_t i) {
-        renderers.local(stage, view, frame).render(tiles[i]);
-        drawing.advance();
-    });
-    if (has_overlay) draw_probe_overlay(stage, frame);
-    if (scene.fog) apply_fog(stage, frame, progress);
-    if (settings.marks) mark_edges(scene.camera, frame);
-
-    if (region != settings.crop)
-        frame.image = frame.image.cropped({settings.crop.x - region.x, settings.crop.y - region.y,
-                                           settings.crop.width, settings.crop.height});
+    if (buffers_fog(scene)) frame.fog.emplace(*scene.fog, settings.size, region);
     return frame;
 }
 
+/// Along a Z curve, so that any patch of the picture is a few stretches of the list, which shards share
+/// evenly.
+std::vector<Tile> tiles_in_z_order(const Rect& region) {
+    const TileGrid grid(region);
+    std::vector<Tile> tiles;
+    for (size_t i = 0; i < grid.size(); ++i) tiles.push_back(grid[i]);
+    std::ranges::sort(tiles, {}, [](const Tile& tile) {
+        return _pdep_u32(uint32_t(tile.x), 0x55555555U) | _pdep_u32(uint32_t(tile.y), 0xaaaaaaaaU);
+    });
+    return tiles;
+}
+
+}  // namespace
+
+ShaderFrame::ShaderFrame(const Scene& scene, Ledger& ledger, Shard shard)
+    : scene_(scene),
+      frame_(buffers_for(scene)),
+      tiles_(tiles_in_z_order(frame_.region)),
+      task_(ledger, "tiles", tiles_.size(), shard,
+            [this](size_t i, const Task::Copy& copy) { copy_tile(tiles_[i], copy); }) {}
+
+void ShaderFrame::for_each_row(const Tile& tile, float* plane, const Task::Copy& visit) const {
+    const Rect &region = frame_.region, kept = tile.rect().within(region);
+    for (int y = kept.y; y < kept.bottom(); ++y)
+        visit(plane + ptrdiff_t{y - region.y} * region.width + (kept.x - region.x),
+              size_t(kept.width) * sizeof(float));
+}
+
+void ShaderFrame::copy_tile(const Tile& tile, const Task::Copy& copy) {
+    for (int c = 0; c < int(frame_.image.channels().size()); ++c)
+        for_each_row(tile, frame_.image.plane(c), copy);
+    if (frame_.is_marked()) for_each_row(tile, frame_.edge_keys.data(), copy);
+    if (frame_.is_marked() || frame_.fog) for_each_row(tile, frame_.depth.data(), copy);
+    if (frame_.fog)
+        frame_.fog->copy_texels(frame_.fog->texels_over(tile.rect(), scene_.render.bottom_origin), copy);
+}
+
+void ShaderFrame::draw(const Stage& stage, const ProgressCallback& progress) {
+    const RenderSettings& settings = scene_.render;
+    const View view(
+        stage.surfaces, camera_draws(scene_),
+        {settings.size, frame_.region, settings.msaa > 1 ? kSubpixels / 2 : 0, settings.bottom_origin});
+    const auto overlay = has_overlay(scene_) ? std::make_unique<ProbeOverlay>(stage, frame_) : nullptr;
+    FogPass fog(stage, frame_);
+    PerThread<TileRenderer> renderers;
+    Progress drawing(progress, "drawing", task_.deals());
+    task_.raise_to(1, 1, drawing, [&](std::span<const size_t> items) {
+        const Tile& tile = tiles_[items[0]];
+        renderers.local(stage, view, frame_).render(tile);
+        if (overlay) overlay->draw(tile);
+        if (scene_.fog) fog.march(tile);
+    });
+    if (scene_.fog && settings.inspects) fog.log_inspected_pixel();
+}
+
+const Image& ShaderFrame::so_far() {
+    for (size_t i = 0; i < tiles_.size(); ++i) {
+        for (int c = 0; task_.levels[i] == 0 && c < int(frame_.image.channels().size()); ++c)
+            for_each_row(tiles_[i], frame_.image.plane(c),
+                         [](void* row, size_t size) { std::memset(row, 0, size); });
+    }
+    return frame_.image;
+}
+
+FrameBuffers ShaderFrame::finish() {
+    const Rect &crop = scene_.render.crop, &region = frame_.region;
+    if (frame_.fog) lay_fog_buffer(scene_, frame_);
+    if (frame_.is_marked()) mark_edges(scene_.camera, frame_);
+    frame_.depth = {};
+    frame_.edge_keys = {};
+    if (region != crop)
+        frame_.image = frame_.image.cropped({crop.x - region.x, crop.y - region.y, crop.width, crop.height});
+    return std::move(frame_);
+}
 }  // namespace tehon

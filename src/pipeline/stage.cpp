@@ -1,7 +1,7 @@
 #include "pipeline/stage.h"
 
-#include "bake/baker.h"
 #include "base/cost.h"
+#include "base/stopwatch.h"
 #include "pipeline/aovs.h"
 #include "pipeline/shadow_pass.h"
 #include "scene/probe_encoding.h"
@@ -37,20 +37,21 @@ bool casts_rays(const Scene& scene) {
 
 }  // namespace
 
-Stage::Stage(const Scene& of_scene, const ProgressCallback& progress)
+Stage::Stage(const Scene& of_scene, Cache& cache, Ledger& ledger, const ProgressCallback& progress)
     : scene(of_scene),
       surfaces(scene, casts_rays(scene)),
       pbr(scene.materials, follows_paths(scene)),
       has_self_lit_objects(std::ranges::any_of(scene.objects, &Object::is_self_lit)),
+      cache_(cache),
       logs_terms_(scene.render.inspects || std::ranges::any_of(scene.render.aovs, is_logged)) {
-    if (casts_rays(scene)) tracer.emplace(scene);
+    if (casts_rays(scene)) tracer.emplace(scene, cache);
     if (follows_paths(scene) && scene.linear_twin) {
-        linear_ = std::make_unique<Stage>(*scene.linear_twin, progress);
+        linear_ = std::make_unique<Stage>(*scene.linear_twin, cache, ledger, progress);
         transport = linear_->transport;
     } else if (follows_paths(scene)) {
         transport = &own_transport_.emplace(scene, *tracer, surfaces, pbr);
     }
-    if (reads_volume(scene)) prepare_probes(progress);
+    if (reads_volume(scene)) prepare_probes(scene.probes.bake ? bake(ledger, progress) : scene.probes.data);
     if (!reads_shadows(scene, ShadowMethod::kMap) || scene.render.is_exact(Term::kShadows)) return;
     for (const Light& light : scene.lights) {
         const bool has_maps = light.casts_shadows && light.mode != LightMode::kBaked;
@@ -59,17 +60,28 @@ Stage::Stage(const Scene& of_scene, const ProgressCallback& progress)
     }
 }
 
-void Stage::prepare_probes(const ProgressCallback& progress) {
-    std::shared_ptr<const ProbeData> data =
-        scene.probes.bake ? std::make_shared<ProbeData>(bake_probes(*transport, progress))
-                          : scene.probes.data;
+std::shared_ptr<const ProbeData> Stage::bake(Ledger& ledger, const ProgressCallback& progress) {
+    const ProbeSettings& settings = scene.probes;
+    return cache_.get<ProbeData>(CacheKey("bake").add(settings.bake->identity), [&] {
+        const Stopwatch clock;
+        bake_.emplace(lay_out_probes(transport->scene), *settings.bake, settings.custom_values(), ledger,
+                      Shard{});
+        bake_->capture(*transport, progress);
+        auto data = std::make_shared<ProbeData>(bake_->finish());
+        bake_seconds = clock.seconds();
+        return data;
+    });
+}
+
+void Stage::prepare_probes(std::shared_ptr<const ProbeData> data) {
     if (data->encoding != scene.probes.encoding) {
         if (scene.render.splits_probe_error()) unquantized_probes.emplace(data, scene.probes);
-        data = std::make_shared<ProbeData>(encoded_as_apv(*data));
+        data = cache_.get<ProbeData>(CacheKey("apv").hold(data),
+                                     [&] { return std::make_shared<ProbeData>(encoded_as_apv(*data)); });
     }
     probes.emplace(data, scene.probes);
     // Unity's textures take 16 bytes a probe, and as many again for L2.
-    const size_t terms = term_count(scene.probes.bands);
+    const size_t terms = scene.probes.values_per_probe();
     add_cost(Cost::kBytesStored,
              data->probes.size() * (data->encoding == ProbeEncoding::kFloat ? terms * sizeof(Vec3f)
                                     : terms == kShTerms                     ? 32
@@ -77,7 +89,11 @@ void Stage::prepare_probes(const ProgressCallback& progress) {
 }
 
 const Reflections& Stage::reflections() const {
-    std::call_once(reflections_made_, [this] { reflections_.emplace(scene.environment); });
+    std::call_once(reflections_made_, [this] {
+        reflections_ = cache_.get<Reflections>(scene.environment.cache_key("reflections"), [&] {
+            return std::make_shared<Reflections>(scene.environment);
+        });
+    });
     return *reflections_;
 }
 

@@ -1,7 +1,7 @@
 // What is built once from a scene and shared by every pass. Each part is built only if it is needed.
 #pragma once
 
-#include "base/progress.h"
+#include "bake/baker.h"
 #include "path/light_transport.h"
 #include "probes/probe_volume.h"
 #include "probes/reflections.h"
@@ -12,7 +12,8 @@ namespace tehon {
 
 class Stage {
 public:
-    Stage(const Scene& scene, const ProgressCallback& progress);
+    /// What does not change from one frame to the next comes from the cache. A bake is entered in the ledger.
+    Stage(const Scene& scene, Cache& cache, Ledger& ledger, const ProgressCallback& progress);
 
     bool casts_shadows(const Light& light) const;
     /// By the scene's method, or exactly. The light's shadow strength is allowed for, and the fade is not.
@@ -35,15 +36,21 @@ public:
     std::optional<ProbeVolume> probes;
     std::optional<ProbeVolume> unquantized_probes;  ///< Kept only to split the probes' error.
 
+    double bake_seconds = 0;
+
 private:
-    void prepare_probes(const ProgressCallback& progress);
+    std::shared_ptr<const ProbeData> bake(Ledger& ledger, const ProgressCallback& progress);
+    void prepare_probes(std::shared_ptr<const ProbeData> data);
+
+    Cache& cache_;
+    std::optional<ProbeBake> bake_;  ///< Kept, so that later checkpoints hold it too.
 
     bool logs_terms_;
     /// In a gamma-space project, light still travels through the linear scene.
     std::unique_ptr<Stage> linear_;
     std::optional<LightTransport> own_transport_;
     std::vector<std::unique_ptr<LightMaps>> shadow_maps_;
-    mutable std::optional<Reflections> reflections_;
+    mutable std::shared_ptr<const Reflections> reflections_;
     mutable std::once_flag reflections_made_;
 };
 

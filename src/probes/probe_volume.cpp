@@ -10,6 +10,14 @@ namespace {
 
 constexpr int kProbeFloats = sizeof(Probe) / sizeof(float);
 
+/// Each probe's row is `stride` after the last one's.
+Vec4 blend_rows(const ProbeCube& cube, const Vec4f* rows, int stride) {
+    Vec4 sum{};
+    for (int o = 0; o < 8; ++o)
+        sum = sum + load_rows(rows_at(rows, (cube.low_probe + corner_offset(o)) * stride)) * cube.weights[o];
+    return sum;
+}
+
 }  // namespace
 
 ProbeCube ProbeVolume::locate(const Vec3& position, const Vec3& normal, const Vec3& view, Int layers,
@@ -60,8 +68,8 @@ Int ProbeVolume::usable_corners(Int low_probe, Int layers) const {
 }
 
 ProbeBlend ProbeVolume::blend(const ProbeCube& cube) const {
-    // A GPU reads three textures for the first two bands, and four more for the third.
-    add_cost(Cost::kProbeFetches, size_t(count(cube.found)) * (settings_.bands == ShBands::kL1 ? 3 : 7));
+    // A GPU reads four numbers at a time: three textures for L1, and seven for L2.
+    add_cost(Cost::kProbeFetches, size_t(count(cube.found)) * ((3 * settings_.values_per_probe() + 3) / 4));
     // Each lane blends its eight probes with a register across the coefficients; one transpose ends it.
     alignas(Float) std::array<std::array<float, kProbeFloats>, kLanes> blended;
     RowPointers rows;
@@ -88,12 +96,16 @@ ProbeBlend ProbeVolume::blend(const ProbeCube& cube) const {
     return result;
 }
 
+Vec3 ProbeVolume::evaluate(const ProbeCube& cube, const ProbeBlend& blend, const Vec3& normal) const {
+    if (!settings_.custom) return evaluate_sh(blend.sh, normal, settings_.bands);
+    const auto stride = int(data_->custom_count());
+    return settings_.custom->evaluate(
+        [&](size_t i) { return blend_rows(cube, &data_->custom[i], stride).xyz; }, normal, cube.found);
+}
+
 Vec3 ProbeVolume::sky_light(const ProbeCube& cube, const Vec3& normal, const Sh& ambient) const {
     if (data_->sky.empty()) return Vec3(0);
-    Vec4 sky{};
-    for (int o = 0; o < 8; ++o)
-        sky =
-            sky + load_rows(rows_at(data_->sky.data(), cube.low_probe + corner_offset(o))) * cube.weights[o];
+    const Vec4 sky = blend_rows(cube, data_->sky.data(), 1);
     Vec3 toward = normal;
     for (int lane = 0; lane < kLanes && !data_->sky_directions.empty(); ++lane) {
         const uint8_t entry = data_->sky_directions[size_t(cube.low_probe[lane])];

@@ -32,6 +32,8 @@ public:
     ProbeCube locate(const Vec3& position, const Vec3& normal, const Vec3& view, Int layers,
                      Mask lanes) const;
     ProbeBlend blend(const ProbeCube& cube) const;
+    /// Irradiance over pi, by the user's representation if there is one, or else from the blend's SH.
+    Vec3 evaluate(const ProbeCube& cube, const ProbeBlend& blend, const Vec3& normal) const;
     /// What sky occlusion lets through of the ambient probe.
     Vec3 sky_light(const ProbeCube& cube, const Vec3& normal, const Sh& ambient) const;
 

@@ -12,7 +12,7 @@ public:
     Vec3 sample(const Vec3& direction, Float roughness) const;
 
 private:
-    const Environment& environment_;
+    Environment environment_;
     std::vector<std::unique_ptr<Texture>> blurred_;  ///< For roughness 1/n, 2/n, .. 1.
 };
 

@@ -1,44 +1,62 @@
 #include "render/render.h"
 
 #include "pipeline/aovs.h"
-#include "pipeline/shader_frame.h"
-#include "render/sampled_frame.h"
 
 namespace tehon {
-namespace {
+void prepare_frame_memory(const Scene& scene) {
+    const RenderSettings& settings = scene.render;
+    const size_t more_planes = settings.marks ? 4 : size_t{scene.fog.has_value()};
+    if (!settings.is_sampled())
+        Block::prepare(channel_names(settings).size() + more_planes, settings.crop.area() * sizeof(float));
+}
 
-void report_root_trouble(const RootTrouble& trouble, std::vector<std::string>& warnings) {
+Render::Render(const Scene& scene, Ledger& ledger, Shard shard) : scene_(scene), ledger_(ledger) {
+    if (scene.render.is_sampled()) {
+        sampled_.emplace(scene.render, ledger, shard);
+    } else {
+        drawn_.emplace(scene, ledger, shard);
+    }
+}
+
+void Render::run(Cache& cache, const ProgressCallback& progress) {
+    stage_.emplace(scene_, cache, ledger_, progress);
+    sampled_ ? sampled_->sample(*stage_, progress) : drawn_->draw(*stage_, progress);
+}
+
+const Image& Render::so_far() { return sampled_ ? sampled_->so_far() : drawn_->so_far(); }
+
+std::vector<std::string> Render::warnings() const {
+    std::vector<std::string> all;
+    if (!stage_ || !stage_->tracer) return all;
+    const RootTrouble& trouble = stage_->tracer->trouble();
     const auto report = [&](size_t count, std::string_view what) {
-        if (count > 0) warnings.push_back(fmt::format("while finding true surfaces, {} {}", count, what));
+        if (count > 0) all.push_back(fmt::format("while finding true surfaces, {} {}", count, what));
     };
     report(trouble.not_a_number, "evaluations of a field gave NaN, which counts as empty space");
     report(trouble.exhausted, "rays ran out of steps and count as misses; raise truth.tolerance");
     report(trouble.steeper_than_allowed,
            "steps met a slope above truth.lipschitz, or a jump; features thinner than truth.max_step may be "
            "lost there");
+    return all;
 }
 
-Rendering rendering_of(FrameBuffers frame) {
-    return {.image = std::move(frame.image), .pixel_log = std::move(frame.pixel_log)};
-}
-
-}  // namespace
-
-void prepare_frame_memory(const Scene& scene) {
-    const RenderSettings& settings = scene.render;
-    if (settings.mode == Mode::kShader)
-        Block::prepare(channel_names(settings).size() + (settings.marks ? 4
-                                                         : scene.fog    ? 1
-                                                                        : 0),
-                       settings.crop.area() * sizeof(float));
-}
-
-Rendering render(const Scene& scene, const ProgressCallback& progress) {
-    const Stage stage(scene, progress);
-    const bool is_sampled = scene.render.mode == Mode::kPath || scene.render.is_exact(Term::kCoverage);
-    Rendering result = is_sampled ? sample_frame(stage, progress) : rendering_of(draw_frame(stage, progress));
-    if (stage.tracer) report_root_trouble(stage.tracer->trouble(), result.warnings);
+Rendering Render::finish() {
+    Rendering result;
+    if (sampled_) {
+        result = sampled_->finish();
+    } else {
+        FrameBuffers frame = drawn_->finish();
+        result = {.image = std::move(frame.image), .pixel_log = std::move(frame.pixel_log)};
+    }
+    result.warnings = warnings();
+    result.bake_seconds = stage_ ? stage_->bake_seconds : 0;
     return result;
 }
 
+Rendering render(const Scene& scene, Cache& cache, const ProgressCallback& progress) {
+    Ledger nothing_saved;
+    Render picture(scene, nothing_saved);
+    picture.run(cache, progress);
+    return picture.finish();
+}
 }  // namespace tehon

@@ -1,26 +1,33 @@
 #pragma once
 
-#include "base/progress.h"
-#include "image/image.h"
-#include "pipeline/frame_buffers.h"
-#include "scene/scene.h"
+#include "pipeline/shader_frame.h"
+#include "render/sampled_frame.h"
 
 namespace tehon {
-
-struct Rendering {
-    Image image;  ///< Linear, with premultiplied alpha.
-    int samples = 1;
-    std::optional<double> noise;
-    size_t non_finite_samples = 0;
-    std::vector<std::string> warnings;
-    std::vector<PixelStep> pixel_log;
-    double seconds = 0;
-};
-
-/// Optional: faults in the memory that render() will draw into.
+/// Optional: faults in the memory that a Render will draw into.
 void prepare_frame_memory(const Scene& scene);
 
-/// The same scene gives the same bits on any number of threads, and in any crop.
-Rendering render(const Scene& scene, const ProgressCallback& progress = {});
+/// One picture on its way. The same scene gives the same bits on any number of threads, in any crop, and
+/// however the work is paused, restored or shared out.
+class Render {
+public:
+    /// Starts from what the ledger has saved.
+    Render(const Scene& scene, Ledger& ledger, Shard shard = {});
 
+    /// Does what is left of the shard's work.
+    void run(Cache& cache, const ProgressCallback& progress);
+    const Image& so_far();
+    std::vector<std::string> warnings() const;
+    /// Once the whole picture's work is done, here or by the shards that it was restored from.
+    Rendering finish();
+
+private:
+    const Scene& scene_;
+    Ledger& ledger_;
+    std::optional<ShaderFrame> drawn_;
+    std::optional<SampledFrame> sampled_;
+    std::optional<Stage> stage_;
+};
+
+Rendering render(const Scene& scene, Cache& cache, const ProgressCallback& progress = {});
 }  // namespace tehon

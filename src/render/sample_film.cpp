@@ -50,7 +50,7 @@ SampleFilm::Estimate SampleFilm::estimate(size_t pixel, int samples) const {
     return result;
 }
 
-void SampleFilm::develop(int samples, Image& image) const {
+void SampleFilm::develop(std::span<const uint32_t> counts, Image& image) const {
     const auto direct = image.find("direct.R"), indirect = image.find("indirect.R"),
                variance = image.find("variance.R");
     parallel_chunks(pixels_, 1 << 14, [&](size_t begin, size_t end) {
@@ -58,6 +58,9 @@ void SampleFilm::develop(int samples, Image& image) const {
             const auto write = [&](std::optional<int> first, const Vec3d& value) {
                 for (int c = 0; first && c < 3; ++c) image.plane(*first + c)[pixel] = float(value[c]);
             };
+            const auto samples = int(counts[pixel]);
+            for (int c = 0; samples == 0 && c < int(image.channels().size()); ++c) image.plane(c)[pixel] = 0;
+            if (samples == 0) continue;
             const Estimate e = estimate(pixel, samples);
             write(0, e.mean);
             write(variance, e.variance);

@@ -15,8 +15,11 @@ public:
     /// `samples` are numbers `first_sample` onward of one pixel. Returns how many were not finite.
     size_t add(size_t pixel, int first_sample, std::span<const PathRadiance> samples);
 
-    /// Sets the colour and the radiometric AOVs, from `samples` a pixel.
-    void develop(int samples, Image& image) const;
+    std::span<double> sums_of(size_t pixel) { return {&sums_[pixel * stride_], stride_}; }
+
+    /// Sets the colour and the radiometric AOVs, from each pixel's number of samples. With none, every
+    /// channel is 0.
+    void develop(std::span<const uint32_t> samples, Image& image) const;
 
     /// The root of the mean relative variance, the noise that a target is held against.
     double noise(int samples) const;

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/cache.h"
 #include "image/texture.h"
 #include "math/sh.h"
 
@@ -27,6 +28,11 @@ struct Environment {
 
     /// The probe that this sky would bake to.
     Sh project() const;
+
+    /// For something that is made from its radiance.
+    CacheKey cache_key(const std::string& name) const {
+        return CacheKey(name).hold(panorama).add(color, panorama_from_world);
+    }
 };
 
 }  // namespace tehon

@@ -5,9 +5,9 @@
 
 namespace tehon {
 
-enum class FogModel { kStepped, kAccumulate };
+enum class FogModel { kStepped, kAccumulate, kCustom };
 template <>
-inline constexpr auto kNames<FogModel> = std::array{"stepped", "accumulate"};
+inline constexpr auto kNames<FogModel> = std::array{"stepped", "accumulate", "custom"};
 
 enum class FogOffset { kNone, kGradientNoise, kBayer, kTexture };
 template <>
@@ -33,6 +33,7 @@ struct Fog {
     std::optional<Medium> medium;
     FogIntegration integration = FogIntegration::kConserving;
     bool dims_light = false;
+    std::optional<Kernel> integrator;  ///< The user's, for the custom model.
 
     struct Accumulate {
         float extinction = 0;

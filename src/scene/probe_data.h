@@ -65,6 +65,10 @@ struct ProbeData {
     // Each is empty, or has one entry for each probe.
     std::vector<Vec4f> sky;  ///< The first band's three terms, then the constant one.
     std::vector<uint8_t> sky_directions;
+    /// What the user's own representation holds: custom_count() colours for each probe.
+    std::vector<Vec4f> custom;
+
+    size_t custom_count() const { return custom.empty() ? 0 : custom.size() / probes.size(); }
 
     Vec3f position_of_probe(size_t probe) const {
         return position_of(bricks[probe / kBrickProbes].grid_point(int(probe % kBrickProbes)));

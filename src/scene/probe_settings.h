@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "math/sh.h"
+#include "scene/custom_probes.h"
 #include "scene/probe_data.h"
 
 namespace tehon {
@@ -16,6 +17,8 @@ enum class LeakReduction { kNone, kPerformance, kQuality };
 template <>
 inline constexpr auto kNames<LeakReduction> = std::array{"none", "performance", "quality"};
 
+inline constexpr int kMaxDilation = 16;
+
 /// A volume for tehon to bake.
 struct BakeSettings {
     Box bounds;
@@ -26,10 +29,14 @@ struct BakeSettings {
     int dilation = 0;  ///< How many times probes inside geometry are refilled from their neighbours.
     bool windowed = false;
     bool sky_occlusion = false;
+    uint32_t seed = 0;
+    /// A hash of all that the result depends on, so that frames and variants can share it.
+    uint64_t identity = 0;
 };
 
 struct ProbeSettings {
     ShBands bands = ShBands::kL2;
+    std::optional<CustomProbes> custom;  ///< Takes the place of the SH in a volume.
     Evaluate evaluate = Evaluate::kPixel;
     LeakReduction leak_reduction = LeakReduction::kQuality;
     float normal_bias = 0.05f;
@@ -46,6 +53,8 @@ struct ProbeSettings {
     std::shared_ptr<const ProbeData> data;
 
     bool has_volume() const { return bake || data; }
+    size_t custom_values() const { return custom ? custom->value_count() : 0; }
+    size_t values_per_probe() const { return custom ? custom_values() : size_t(term_count(bands)); }
 };
 
 }  // namespace tehon

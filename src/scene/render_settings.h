@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "image/color.h"
+#include "image/output_settings.h"
 #include "image/precision.h"
 #include "math/geometry.h"
 
@@ -118,11 +118,12 @@ struct RenderSettings {
     int replicates = 1;
     std::optional<double> noise_target;
     std::optional<double> time_limit_seconds;
-    Display display;
-    bool compress = false;
+    OutputSettings output;
     bool marks = true;
 
     bool is_exact(Term term) const { return exact.contains(term); }
+    /// Whether many rays go through each pixel. Otherwise the picture is rasterised.
+    bool is_sampled() const { return mode == Mode::kPath || is_exact(Term::kCoverage); }
     bool splits_probe_error() const {
         return wants(Aov::kTruncationError) || wants(Aov::kInterpolationError) ||
                wants(Aov::kQuantizationError);

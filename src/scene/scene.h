@@ -45,6 +45,7 @@ struct Part {
 struct Scene {
     Convention convention = Convention::kGltf;
     double time = 0;
+    double frames_per_second = 60;
     RenderSettings render;
     Camera camera;
     Environment environment;

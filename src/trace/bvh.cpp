@@ -44,9 +44,7 @@ void filter_hits(const RTCFilterFunctionNArguments* arguments) {
 class Bvh final : public TriangleIndex {
 public:
     explicit Bvh(const Scene& scene)
-        : scene_(scene),
-          device_(rtcNewDevice("max_isa=avx2"), rtcReleaseDevice),
-          top_(nullptr, rtcReleaseScene) {
+        : device_(rtcNewDevice("max_isa=avx2"), rtcReleaseDevice), top_(nullptr, rtcReleaseScene) {
         if (!device_) fail_system("Embree cannot start on this CPU");
         top_.reset(new_scene());
         struct Use {
@@ -87,12 +85,12 @@ public:
         check_device();
     }
 
-    void intersect(const Ray& ray, RayKind kind, bool coherent, Hit& hit) const override {
+    void intersect(const Scene& scene, const Ray& ray, RayKind kind, bool coherent, Hit& hit) const override {
         Int instance, geometry;
         for_each_half(ray, [&](const int* valid, RTCRayHit8& rays, int first) {
             std::ranges::fill(rays.hit.geomID, RTC_INVALID_GEOMETRY_ID);
             std::ranges::fill(rays.hit.instID[0], RTC_INVALID_GEOMETRY_ID);
-            Query query{{}, &scene_, kind};
+            Query query{{}, &scene, kind};
             embree_intersect(valid, top_.get(), query.context, coherent, rays);
             copy_out(rays.hit.instID[0], instance, first);
             copy_out(rays.hit.geomID, geometry, first);
@@ -102,10 +100,10 @@ public:
         hit.part = select(instance >= 0, instance, geometry);
     }
 
-    Mask occluded(const Ray& ray, RayKind kind, bool coherent) const override {
+    Mask occluded(const Scene& scene, const Ray& ray, RayKind kind, bool coherent) const override {
         Float far;
         for_each_half(ray, [&](const int* valid, RTCRayHit8& rays, int first) {
-            Query query{{}, &scene_, kind};
+            Query query{{}, &scene, kind};
             embree_occluded(valid, top_.get(), query.context, coherent, rays.ray);
             copy_out(rays.ray.tfar, far, first);
         });
@@ -193,7 +191,7 @@ private:
     }
 
     using OwnedScene = std::unique_ptr<RTCSceneTy, decltype(&rtcReleaseScene)>;
-    const Scene& scene_;
+
     std::unique_ptr<RTCDeviceTy, decltype(&rtcReleaseDevice)> device_;
     std::vector<OwnedScene> prototypes_;
     OwnedScene top_;

@@ -12,11 +12,16 @@ constexpr size_t kMostListedParts = 1 << 15;
 
 }  // namespace
 
-Tracer::Tracer(const Scene& scene) : shader_shadows_march_(!scene.render.is_exact(Term::kSdf)) {
+Tracer::Tracer(const Scene& scene, Cache& cache)
+    : scene_(scene), shader_shadows_march_(!scene.render.is_exact(Term::kSdf)) {
     bool filtered = false;
+    CacheKey key("bvh");
     for (size_t i = 0; i < scene.parts.size(); ++i) {
         const Part& part = scene.parts[i];
-        filtered |= scene.traces_triangles_of(part) && needs_hit_filter(scene, part);
+        if (scene.traces_triangles_of(part)) {
+            filtered |= needs_hit_filter(scene, part);
+            key.hold(part.mesh).add(i, part.world_from_object, needs_hit_filter(scene, part));
+        }
         if (!part.field) continue;
         const Box box =
             part.field->is_bounded() ? part.field->world_box() : Box{Vec3f(-kInfinity), Vec3f(kInfinity)};
@@ -24,7 +29,8 @@ Tracer::Tracer(const Scene& scene) : shader_shadows_march_(!scene.render.is_exac
     }
     const bool is_small =
         scene.triangle_count() <= kMostListedTriangles && scene.parts.size() < kMostListedParts;
-    triangles_ = is_small && !filtered ? build_triangle_list(scene) : build_bvh(scene);
+    triangles_ = is_small && !filtered ? build_triangle_list(scene)
+                                       : cache.get<TriangleIndex>(key, [&] { return build_bvh(scene); });
 }
 
 bool Tracer::may_meet(const FieldPart& part, std::span<const Ray> rays, RayKind kind) {
@@ -35,11 +41,11 @@ bool Tracer::may_meet(const FieldPart& part, std::span<const Ray> rays, RayKind 
 }
 
 void Tracer::intersect_triangles(const Ray& ray, RayKind kind, bool coherent, Hit& hit) const {
-    triangles_->intersect(ray, kind, coherent, hit);
+    triangles_->intersect(scene_, ray, kind, coherent, hit);
 }
 
 void Tracer::intersect(std::span<const Ray> rays, RayKind kind, bool coherent, std::span<Hit> hits) const {
-    for (size_t i = 0; i < rays.size(); ++i) triangles_->intersect(rays[i], kind, coherent, hits[i]);
+    for (size_t i = 0; i < rays.size(); ++i) triangles_->intersect(scene_, rays[i], kind, coherent, hits[i]);
     if (fields_.empty()) return;
     std::vector<Root> roots(rays.size());
     for (const FieldPart& part : fields_) {
@@ -65,7 +71,7 @@ void Tracer::intersect(std::span<const Ray> rays, RayKind kind, bool coherent, s
 
 void Tracer::occluded(std::span<const Ray> rays, RayKind kind, bool coherent, std::span<Mask> blocked) const {
     for (size_t i = 0; i < rays.size(); ++i)
-        blocked[i] = any(rays[i].active()) ? triangles_->occluded(rays[i], kind, coherent) : false;
+        blocked[i] = any(rays[i].active()) ? triangles_->occluded(scene_, rays[i], kind, coherent) : false;
     for (const FieldPart& part : fields_) {
         if (!may_meet(part, rays, kind)) continue;
         if (kind == RayKind::kShaderShadow && shader_shadows_march_) {

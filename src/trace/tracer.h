@@ -10,8 +10,8 @@ namespace tehon {
 
 class Tracer {
 public:
-    /// Builds the BVH.
-    explicit Tracer(const Scene& scene);
+    /// Builds the BVH, unless the cache has it.
+    Tracer(const Scene& scene, Cache& cache);
 
     /// Fields are met at their true surface. `coherent` says that each packet's rays run close together.
     void intersect(std::span<const Ray> rays, RayKind kind, bool coherent, std::span<Hit> hits) const;
@@ -32,7 +32,8 @@ private:
 
     static bool may_meet(const FieldPart& part, std::span<const Ray> rays, RayKind kind);
 
-    std::unique_ptr<TriangleIndex> triangles_;
+    const Scene& scene_;
+    std::shared_ptr<const TriangleIndex> triangles_;
     std::vector<FieldPart> fields_;
     bool shader_shadows_march_;
     mutable RootTrouble trouble_;

@@ -8,12 +8,14 @@
 
 namespace tehon {
 
+/// It serves any scene that has the same triangles in the same parts.
 class TriangleIndex {
 public:
     virtual ~TriangleIndex() = default;
     /// Sets the part, triangle and t. `coherent` says that the rays run close together.
-    virtual void intersect(const Ray& ray, RayKind kind, bool coherent, Hit& hit) const = 0;
-    virtual Mask occluded(const Ray& ray, RayKind kind, bool coherent) const = 0;
+    virtual void intersect(const Scene& scene, const Ray& ray, RayKind kind, bool coherent,
+                           Hit& hit) const = 0;
+    virtual Mask occluded(const Scene& scene, const Ray& ray, RayKind kind, bool coherent) const = 0;
 };
 
 /// A BVH on Embree.

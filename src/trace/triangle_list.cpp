@@ -33,7 +33,8 @@ public:
         }
     }
 
-    void intersect(const Ray& ray, RayKind /*kind*/, bool /*coherent*/, Hit& hit) const override {
+    void intersect(const Scene& /*scene*/, const Ray& ray, RayKind /*kind*/, bool /*coherent*/,
+                   Hit& hit) const override {
         Float nearest = ray.far;
         Int found = -1;
         for_each_crossing(ray, [&](Float t, Mask inside, int face) {
@@ -46,7 +47,8 @@ public:
         hit.triangle = found & 0xffff;
     }
 
-    Mask occluded(const Ray& ray, RayKind /*kind*/, bool /*coherent*/) const override {
+    Mask occluded(const Scene& /*scene*/, const Ray& ray, RayKind /*kind*/,
+                  bool /*coherent*/) const override {
         Mask blocked = false;
         for_each_crossing(ray,
                           [&](Float t, Mask inside, int /*face*/) { blocked |= inside & (t < ray.far); });

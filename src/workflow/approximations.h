@@ -7,13 +7,10 @@
 #include "scene/render_settings.h"
 
 namespace tehon {
-
 struct Approximation {
-    std::optional<Term>
-        term;  ///< That whose truth it is judged by. Without one, the truth has the key false.
-    bool changes_bake;
+    /// That whose truth it is judged by. Without one, the truth has the key false.
+    std::optional<Term> term;
 };
 
 std::optional<Approximation> approximation_of(const std::string& key);
-
 }  // namespace tehon

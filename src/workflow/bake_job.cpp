@@ -2,104 +2,134 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/stopwatch.h"
 #include "image/image_file.h"
 #include "load/probe_file.h"
 #include "pipeline/stage.h"
+#include "scene/probe_encoding.h"
+#include "workflow/probe_export.h"
 
 namespace tehon {
 namespace {
 
-/// All but the probes' own values.
-Json describe_layout(const ProbeData& data, Convention convention) {
-    Json json = {{"format", "tehon probes"},
-                 {"version", 1},
-                 {"convention", name_of(convention)},
-                 {"origin", json_of(data.origin)},
-                 {"spacing", data.spacing},
-                 {"encoding", name_of(data.encoding)},
-                 {"polynomials", {"1", "y", "z", "x", "xy", "yz", "3zz-1", "xz", "xx-yy"}},
-                 {"scale", "the sum of coefficient times polynomial is irradiance / pi"},
-                 {"regions", data.regions}};
-    for (const Brick& b : data.bricks)
+/// All that turns captured sites into a file.
+struct BakeRecipe {
+    ProbeData layout;
+    BakeSettings settings;
+    size_t custom_values;
+    ProbeEncoding encoding;
+    Convention convention;
+};
+
+std::string recipe_text(const BakeRecipe& r, const std::vector<std::string>& warnings) {
+    Json json = {{"origin", {r.layout.origin.x, r.layout.origin.y, r.layout.origin.z}},
+                 {"spacing", r.layout.spacing},
+                 {"top_level", r.settings.top_level},
+                 {"dilation", r.settings.dilation},
+                 {"sky_occlusion", r.settings.sky_occlusion},
+                 {"custom_values", r.custom_values},
+                 {"encoding", name_of(r.encoding)},
+                 {"convention", name_of(r.convention)},
+                 {"warnings", warnings}};
+    for (const Brick& b : r.layout.bricks)
         json["bricks"].push_back({b.position.x, b.position.y, b.position.z, b.level});
-    return json;
+    return json_text(json);
 }
 
-std::string export_json(const ProbeData& data, Convention convention) {
-    // A line at a time, since a tree of a million probes would take gigabytes.
-    std::string text = describe_layout(data, convention).dump();
-    text.back() = ',';
-    text += "\"probes\":[";
-    for (size_t i = 0; i < data.probes.size(); ++i) {
-        const Probe& probe = data.probes[i];
-        Json line = {{"position", json_of(data.position_of_probe(i))},
-                     {"cube_masks", probe.cube_masks},
-                     {"occlusion", probe.occlusion}};
-        for (const Vec3f& coefficient : probe.sh) line["sh"].push_back(json_of(coefficient));
-        if (!data.sky.empty())
-            line["sky"] = {data.sky[i].w, data.sky[i].xyz.x, data.sky[i].xyz.y, data.sky[i].xyz.z};
-        if (!data.sky_directions.empty()) line["sky_direction"] = data.sky_directions[i];
-        text += fmt::format("{}\n{}", i > 0 ? "," : "", line.dump());
-    }
-    return text + "]}\n";
+BakeRecipe read_recipe(const Json& json) {
+    const std::array<float, 3> origin = json.at("origin");
+    BakeRecipe r{{{origin[0], origin[1], origin[2]}, json.at("spacing")},
+                 {.top_level = json.at("top_level"),
+                  .dilation = clamp(json.at("dilation").get<int>(), 0, kMaxDilation),
+                  .sky_occlusion = json.at("sky_occlusion")},
+                 std::min(json.at("custom_values").get<size_t>(), size_t{kMaxProbeValues}),
+                 from_name<ProbeEncoding>(json.at("encoding").get<std::string>()),
+                 from_name<Convention>(json.at("convention").get<std::string>())};
+    for (const Json& b : json.at("bricks"))
+        r.layout.bricks.push_back({{b.at(0).get<int>(), b.at(1).get<int>(), b.at(2).get<int>()}, b.at(3)});
+    check_probes(r.layout);
+    return r;
 }
 
-/// Rows of 128 bricks, each 4 texels wide and 16 high: the bytes of a 3D texture that is 512x4 across.
-std::string export_planes(const ProbeData& data, Convention convention, const Path& output) {
-    constexpr size_t kRowBricks = 128;
-    std::vector<std::string> channels;
-    for (int i = 0; i < 3 * kShTerms; ++i) channels.push_back(fmt::format("sh{}.{}", i / 3, "RGB"[i % 3]));
-    for (const char* layer : {"masks", "occlusion", "sky"}) {
-        for (int c = 0; c < 4; ++c) channels.push_back(fmt::format("{}.{}", layer, "RGBA"[c]));
-    }
-    Image image(4 * kRowBricks, 16 * int((data.bricks.size() + kRowBricks - 1) / kRowBricks), channels);
-    for (int c = 0; c < int(channels.size()); ++c) std::fill_n(image.plane(c), image.pixel_count(), 0.f);
-    for (size_t i = 0; i < data.probes.size(); ++i) {
-        const size_t brick = i / kBrickProbes,
-                     texel = (brick / kRowBricks * 16 + i % kBrickProbes / 4) * 4 * kRowBricks +
-                             brick % kRowBricks * 4 + i % 4;
-        const Probe& probe = data.probes[i];
-        for (int c = 0; c < 3 * kShTerms; ++c) image.plane(c)[texel] = probe.sh[size_t(c / 3)][c % 3];
-        for (int c = 0; c < 4; ++c) {
-            image.plane(3 * kShTerms + c)[texel] = float(probe.cube_masks >> (8 * c) & 0xff);
-            image.plane(3 * kShTerms + 4 + c)[texel] = probe.occlusion[size_t(c)];
-            if (!data.sky.empty())
-                image.plane(3 * kShTerms + 8 + c)[texel] = c == 0 ? data.sky[i].w : data.sky[i].xyz[c - 1];
-        }
-    }
-    image.metadata["tehon_probes"] = describe_layout(data, convention).dump();
-    return encode_image(image, output.string());
+Json write_volume(ProbeData data, ProbeEncoding encoding, Convention convention, const Path& output) {
+    if (data.encoding != encoding) data = encoded_as_apv(std::move(data));
+    write_probes(output, data, convention);
+    size_t unusable = 0;
+    for (size_t i = 0; i < data.probes.size(); ++i) unusable += data.is_usable(i) ? 0 : 1;
+    return {{"output", output.string()},
+            {"bricks", data.bricks.size()},
+            {"probes", data.probes.size()},
+            {"unusable", unusable}};
 }
 
 }  // namespace
 
-Json bake_to_file(SceneRequest request, const Path& output, const ProgressCallback& progress) {
-    const std::string extension = extension_of(output);
-    if (extension != ".probes" && extension != ".json" && extension != ".exr")
-        fail("{}: probes are written as .probes, .json or .exr", output.string());
-    check_writable(output);
+BakeJob::BakeJob(SceneRequest request, Path output, JobOptions options)
+    : output_(std::move(output)), options_(std::move(options)) {
+    options_.shard ? check_writable(output_) : check_probe_path(output_);
     request.bakes_anew = true;
     request.overrides.push_back(parse_setting("render.mode", "shader", {"bake", "", false}));
-    AssetCache cache;
-    LoadedScene loaded = load_scene(request, cache);
-    Scene& scene = loaded.scene;
-    if (!scene.probes.has_volume())
-        fail("{}: has no probe volume; give min, max and spacing under [probes]", request.file.string());
-    refuse_to_overwrite(loaded.log, output);
-    scene.render.exact.clear();
-    scene.shadows.method = ShadowMethod::kNone;
-    const Stopwatch clock;
-    const Stage stage(scene, progress);
-    const double seconds = clock.seconds();
-    const ProbeData& data = stage.probes->data();
-    write_file(output, extension == ".probes" ? encode_probe_file(data)
-                       : extension == ".json" ? export_json(data, scene.convention)
-                                              : export_planes(data, scene.convention, output));
-    size_t unusable = 0;
-    for (size_t i = 0; i < data.probes.size(); ++i) unusable += data.is_usable(i) ? 0 : 1;
-    return {{"output", output.string()}, {"bricks", data.bricks.size()}, {"probes", data.probes.size()},
-            {"unusable", unusable},      {"seconds", seconds},           {"warnings", loaded.log.warnings}};
+    loaded_ = load_scene(request, cache_);
+    const ProbeSettings& probes = loaded_.scene.probes;
+    if (!probes.bake && (!probes.data || options_.shard))
+        fail("{}: has no probe volume to bake; give min, max and spacing under [probes]",
+             request.file.string());
+    refuse_to_overwrite(loaded_.log, output_);
+    // A stage for paths has all that a bake needs, and nothing else.
+    loaded_.scene.render.mode = Mode::kPath;
 }
 
+std::string BakeJob::inputs() const {
+    const ProbeSettings& probes = loaded_.scene.probes;
+    return job_inputs(loaded_, "camera.* render.* shadows.*") +
+           fmt::format("all that light depends on = {:016x}\n",
+                       probes.bake.value_or(BakeSettings{}).identity);
+}
+
+Json BakeJob::run() {
+    const Scene& scene = loaded_.scene;
+    const Stopwatch clock;
+    const auto described = [&](Json json) {
+        json.update({{"seconds", clock.seconds()}, {"warnings", loaded_.log.warnings}});
+        return json;
+    };
+    if (!scene.probes.bake)
+        return described(write_volume(*scene.probes.data, scene.probes.encoding, scene.convention, output_));
+
+    WorkLabel label{JobKind::kBake, options_.shard.value_or(Shard{}), false, inputs()};
+    Checkpoints checkpoints(output_, label, 1, options_.checkpoints);
+    Json json = {{"output", output_.string()}, {"resumed", checkpoints.is_resumed()}};
+    if (options_.shard && has_part(output_, label)) return described(json);
+    const Stage stage(scene, cache_, checkpoints, {});
+    const BakeRecipe recipe{lay_out_probes(stage.transport->scene), *scene.probes.bake,
+                            scene.probes.custom_values(), scene.probes.encoding, scene.convention};
+    ProbeBake bake(recipe.layout, recipe.settings, recipe.custom_values, checkpoints, label.shard);
+    checkpoints.preview.replace_extension(".exr");
+    if (!options_.shard)
+        checkpoints.write_preview = [&](const Path& file) { write_image(file, bake.so_far()); };
+    bake.capture(*stage.transport, options_.progress);
+    if (options_.shard) {
+        label.is_finished = true;
+        label.details = recipe_text(recipe, loaded_.log.warnings);
+        save_work(output_, label, checkpoints.tasks);
+    } else {
+        json.update(write_volume(bake.finish(), recipe.encoding, recipe.convention, output_));
+    }
+    checkpoints.clean_up();
+    return described(json);
+}
+
+Json merge_bake(const Parts& parts, const Path& output) {
+    check_probe_path(output);
+    const Stopwatch clock;
+    const Json details = parse_json(parts[0].label().details);
+    const BakeRecipe recipe = read_recipe(details);
+    MergedLedger ledger(parts);
+    // A brick has at least its eight inner sites to itself.
+    ledger.expect_bytes(8.0 * double(recipe.layout.bricks.size()) * sizeof(Probe));
+    const ProbeBake bake(recipe.layout, recipe.settings, recipe.custom_values, ledger, {});
+    Json json = write_volume(bake.finish(), recipe.encoding, recipe.convention, output);
+    json.update(
+        {{"seconds", clock.seconds()}, {"warnings", details.at("warnings").get<std::vector<std::string>>()}});
+    return json;
+}
 }  // namespace tehon

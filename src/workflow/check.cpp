@@ -6,6 +6,7 @@
 #include "compare/calibration.h"
 #include "workflow/batch.h"
 #include "workflow/escape.h"
+#include "workflow/manifest.h"
 #include "workflow/picture_folder.h"
 
 namespace tehon {
@@ -36,17 +37,50 @@ void check_platform(const Case& item, const Comparison& comparison, const Path& 
     }
 }
 
+Node tolerance_of(const Case& item, const CheckOptions& options) {
+    Node tolerance = item.tolerance;
+    for (const Node& overrides : options.tolerance_overrides) merge_into(tolerance, overrides);
+    return tolerance;
+}
+
+std::optional<Manifest> manifest_for(const Suite& suite, const CheckOptions& options) {
+    if (!options.part) return {};
+    std::string inputs;
+    for (const Case& item : suite.cases)
+        inputs += fmt::format("case {} within {}\n", item.label(), tolerance_of(item, options).to_text());
+    return Manifest(*options.part, JobKind::kCheck, options.shard.value_or(Shard{}), inputs,
+                    suite.cases.size());
+}
+
+Json record_of(const Verdict& v) {
+    return {{"name", v.name},       {"passed", v.passed},   {"summary", v.summary},
+            {"text", v.text},       {"command", v.command}, {"details", v.details ? *v.details : Json()},
+            {"seconds", v.seconds}, {"viewer", v.viewer}};
+}
+
+Verdict verdict_in(const Json& r) {
+    const Json& details = r.at("details");
+    return {r.at("name"),    r.at("passed") && details.is_object(),
+            r.at("summary"), r.at("text"),
+            r.at("command"), details.is_object() ? std::make_shared<Json>(details) : nullptr,
+            r.at("seconds"), false,
+            r.at("viewer")};
+}
+
 }  // namespace
 
-CheckOutcome run_check(const Suite& suite, const CheckOptions& options, HtmlReport* report,
+CheckOutcome run_check(const Suite& suite, const Path& file, const CheckOptions& options,
                        const std::function<void(const Verdict&)>& finished) {
     const PictureFolder goldens(options.golden, options.captures, suite.platforms),
         captures(options.captures, options.golden, suite.platforms);
-    CheckOutcome outcome;
+    CheckOutcome outcome{file.stem().string()};
+    std::optional<Manifest> manifest = manifest_for(suite, options);
     std::map<std::string, Calibration> calibrations;
-    for (const Case& item : suite.cases) {
-        Node tolerance = item.tolerance;
-        for (const Node& overrides : options.tolerance_overrides) merge_into(tolerance, overrides);
+    size_t page_bytes = 0;
+    for (size_t index = 0; index < suite.cases.size(); ++index) {
+        if (options.shard && !options.shard->owns(index)) continue;
+        const Case& item = suite.cases[index];
+        const Node tolerance = tolerance_of(item, options);
         const CompareRequest request = read_compare_request(tolerance);
         std::vector<Path> found = captures.find(item);
         if (found.empty()) found.emplace_back();
@@ -75,14 +109,26 @@ CheckOutcome run_check(const Suite& suite, const CheckOptions& options, HtmlRepo
                 verdict.is_calibrated = true;
             }
             verdict.seconds = clock.seconds();
-            if (report != nullptr)
-                report->add(verdict, comparison && !verdict.passed ? &*comparison : nullptr);
+            if (options.shows_failures && comparison && !verdict.passed && page_bytes < kMostPageBytes)
+                page_bytes += (verdict.viewer = html_viewer(*comparison)).size();
+            if (manifest)
+                manifest->add_record(index, {{"suite", outcome.suite_name}, {"verdict", record_of(verdict)}});
             finished(outcome.verdicts.emplace_back(std::move(verdict)));
         }
     }
     for (const auto& [key, calibration] : calibrations) {
         if (!calibration.proposal().empty())
             outcome.proposals.push_back(fmt::format("{} = {{ {} }}", key, calibration.proposal()));
+    }
+    if (manifest) manifest->write();
+    return outcome;
+}
+
+CheckOutcome merge_check(const Parts& parts) {
+    CheckOutcome outcome;
+    for (const JoinedManifests joined(parts); const auto& [index, records] : joined.records) {
+        outcome.suite_name = records[0].at("suite");
+        for (const Json& record : records) outcome.verdicts.push_back(verdict_in(record.at("verdict")));
     }
     return outcome;
 }
@@ -100,7 +146,8 @@ Json to_json(const CheckOutcome& outcome) {
     return json;
 }
 
-std::string to_junit(const CheckOutcome& outcome, const std::string& suite_name) {
+std::string to_junit(const CheckOutcome& outcome) {
+    const std::string& suite_name = outcome.suite_name;
     const std::string counts =
         fmt::format(R"(name="{}" tests="{}" failures="{}" errors="0")", markup_text(suite_name),
                     outcome.verdicts.size(), outcome.failures());

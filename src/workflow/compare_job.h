@@ -2,7 +2,8 @@
 #pragma once
 
 #include "compare/comparison.h"
-#include "workflow/render_job.h"
+#include "load/inputs.h"
+#include "workflow/json.h"
 
 namespace tehon {
 

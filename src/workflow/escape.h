@@ -13,6 +13,7 @@ std::string shell_word(const std::string& text);
 /// Quoted. What a spreadsheet would take for a formula starts with an apostrophe.
 std::string csv_field(const std::string& text);
 std::string latex_text(const std::string& text);
+
 std::string base64(std::string_view bytes);
 
 }  // namespace tehon

@@ -76,7 +76,7 @@ bool is_scene_file(const Path& file) {
 
 Json inspect_scene(SceneRequest request) {
     request.lists_missing = true;
-    AssetCache cache;
+    Cache cache;
     const LoadedScene loaded = load_scene(request, cache);
     const Scene& scene = loaded.scene;
     const Camera& camera = scene.camera;
@@ -108,7 +108,7 @@ Json inspect_scene(SceneRequest request) {
 }
 
 Json inspect_pixel(const SceneRequest& request, Vec2i pixel) {
-    AssetCache cache;
+    Cache cache;
     LoadedScene loaded = load_scene(request, cache);
     RenderSettings& settings = loaded.scene.render;
     if (pixel.x >= settings.size.x || pixel.y >= settings.size.y)
@@ -116,7 +116,7 @@ Json inspect_pixel(const SceneRequest& request, Vec2i pixel) {
     settings.crop = {pixel.x, pixel.y, 1, 1};
     settings.inspects = true;
     settings.marks = false;
-    const Rendering rendering = render(loaded.scene);
+    const Rendering rendering = render(loaded.scene, cache);
     Json json = {{"pixel", {pixel.x, pixel.y}}, {"steps", Json::object()}};
     for (const PixelStep& step : rendering.pixel_log) {
         Json& terms =
@@ -134,13 +134,14 @@ Json inspect_pixel(const SceneRequest& request, Vec2i pixel) {
 }
 
 Json inspect_marches(const SceneRequest& request) {
-    AssetCache cache;
+    Cache cache;
     LoadedScene loaded = load_scene(request, cache);
     if (!loaded.scene.has_fields()) fail("{}: has no distance field to march", request.file.string());
     loaded.scene.render.exact = {Term::kSdf};
     loaded.scene.probes.bake.reset();
     Json json;
-    for (const MarchSurvey& s : survey_marches(Stage(loaded.scene, {}))) {
+    Ledger ledger;
+    for (const MarchSurvey& s : survey_marches(Stage(loaded.scene, cache, ledger, {}))) {
         json["fields"].push_back({{"object", s.object},
                                   {"true_pixels", s.true_pixels},
                                   {"holes", s.holes},
@@ -154,6 +155,18 @@ Json inspect_marches(const SceneRequest& request) {
     }
     json["warnings"] = loaded.log.warnings;
     return json;
+}
+
+Json inspect_saved_work(const Path& file) {
+    const SavedWork work(file);
+    const WorkLabel& label = work.label();
+    return {{"file", file.string()},
+            {"holds",
+             fmt::format("{} of {}", label.details.empty() ? "a checkpoint" : "a part", name_of(label.kind))},
+            {"shard", fmt::format("{}/{}", label.shard.index + 1, label.shard.count)},
+            {"finished", label.is_finished},
+            {"samples", work.highest_level()},
+            {"inputs", lines_of(label.inputs)}};
 }
 
 Json inspect_image(const Path& file, std::optional<Vec2i> pixel) {

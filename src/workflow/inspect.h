@@ -19,4 +19,7 @@ Json inspect_marches(const SceneRequest& request);
 /// With `pixel`, also that pixel's value in each channel.
 Json inspect_image(const Path& file, std::optional<Vec2i> pixel);
 
+/// A checkpoint, or a shard's part.
+Json inspect_saved_work(const Path& file);
+
 }  // namespace tehon

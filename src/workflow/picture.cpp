@@ -4,12 +4,13 @@
 #include "image/image_file.h"
 #include "tehon/tehon.h"
 #include "workflow/compare_job.h"
+#include "workflow/render_job.h"
 
 namespace tehon {
 
 struct Picture::Data {
     Image image;
-    Display display;
+    OutputSettings output;
     std::vector<std::string> warnings;
 };
 
@@ -47,16 +48,16 @@ Picture Picture::render(const std::filesystem::path& scene, const std::vector<st
     SceneRequest request{scene, {}};
     for (const std::string& setting : overrides)
         request.overrides.push_back(parse_assignment(setting, setting));
-    AssetCache cache;
+    Cache cache;
     RenderOutcome outcome = render_scene(request, cache, {});
     return Picture(std::make_shared<Data>(
-        Data{std::move(outcome.rendering.image), outcome.settings.display, outcome.rendering.warnings}));
+        Data{std::move(outcome.rendering.image), outcome.settings.output, outcome.rendering.warnings}));
 }
 
 Picture Picture::load(const std::filesystem::path& file) {
     Image image = read_image(file);
     const Display display = image.integer_bits == 0 ? display_of(image) : Display{DisplayTransform::kRaw};
-    return Picture(std::make_shared<Data>(Data{std::move(image), display, {}}));
+    return Picture(std::make_shared<Data>(Data{std::move(image), {display}, {}}));
 }
 
 int Picture::width() const { return data_->image.width(); }
@@ -70,7 +71,7 @@ std::span<const float> Picture::channel(const std::string& name) const {
 }
 
 void Picture::save(const std::filesystem::path& file) const {
-    write_image(file, data_->image, data_->display);
+    write_image(file, data_->image, data_->output);
 }
 
 Judgement Picture::compare(std::span<const float> capture, const std::vector<std::string>& limits) const {

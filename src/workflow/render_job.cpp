@@ -1,38 +1,41 @@
 #include "workflow/render_job.h"
 
-#include <future>
 #include <nlohmann/json.hpp>
 
-#include "base/stopwatch.h"
-#include "image/codecs.h"
 #include "image/image_file.h"
 #include "image/marks.h"
 #include "image/statistics.h"
+#include "workflow/picture_part.h"
 
 namespace tehon {
 namespace {
+
+/// A checkpoint holds good whatever these are.
+constexpr std::string_view kFreeKeys =
+    "render.samples render.noise_target render.time_limit render.display render.exposure render.compression "
+    "render.half";
 
 std::string on_one_line(std::string text) {
     std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\t'; }, ' ');
     return text;
 }
 
-void describe_origin(const LoadedScene& loaded, const Path& file, Rendering& rendering) {
+std::map<std::string, std::string> describe_origin(const LoadedScene& loaded, const Path& file) {
     const Scene& scene = loaded.scene;
-    auto& metadata = rendering.image.metadata;
-    metadata["Software"] = "tehon " + version();
-    metadata["tehon_scene"] = file.filename().string();
-    metadata["tehon_samples"] = std::to_string(rendering.samples);
-    metadata[kSettingsKey] = loaded.settings;
-    metadata[kDisplayKey] = name_of(scene.render.display.transform);
-    metadata[kExposureKey] = fmt::format("{}", scene.render.display.exposure_stops);
+    const Display& display = scene.render.output.display;
+    std::map<std::string, std::string> metadata = {{"Software", "tehon " + version()},
+                                                   {"tehon_scene", file.filename().string()},
+                                                   {kSettingsKey, loaded.settings},
+                                                   {kDisplayKey, name_of(display.transform)},
+                                                   {kExposureKey, fmt::format("{}", display.exposure_stops)}};
     for (size_t i = 0; scene.render.wants(Aov::kObject) && i < scene.objects.size(); ++i)
         metadata[kObjectsKey] += on_one_line(scene.objects[i].name) + "\n";
-    if (!rendering.image.find(kPartChannel)) return;
+    if (!scene.render.marks || scene.render.is_sampled()) return metadata;
     std::string& parts = metadata[kPartsKey];
     for (const Part& part : scene.parts)
         parts += fmt::format("{}\t{}\n", on_one_line(scene.object_of(part).name),
                              on_one_line(scene.material_of(part).name));
+    return metadata;
 }
 
 void report_non_finite(const Rect& crop, Rendering& rendering) {
@@ -47,77 +50,114 @@ void report_non_finite(const Rect& crop, Rendering& rendering) {
         found.count, join(places, " "), found.count > places.size() ? " ..." : ""));
 }
 
-/// `prepare` is called between loading and rendering.
-RenderOutcome run(const SceneRequest& request, AssetCache& cache, const ProgressCallback& progress,
-                  const std::function<void(Scene&)>& prepare) {
-    RenderOutcome outcome;
-    const Stopwatch loading;
+LoadedScene load_timed(const SceneRequest& request, Cache& cache, RenderOutcome& outcome) {
+    const Stopwatch clock;
     LoadedScene loaded = load_scene(request, cache);
-    outcome.seconds.compile = loaded.compile_seconds;
     prepare_frame_memory(loaded.scene);
-    outcome.seconds.load = loading.seconds() - loaded.compile_seconds;
-    prepare(loaded.scene);
-
-    outcome.rendering = render_loaded(loaded, request.file, progress);
-    outcome.seconds.render = outcome.rendering.seconds;
+    outcome.seconds = {.load = clock.seconds() - loaded.compile_seconds, .compile = loaded.compile_seconds};
     outcome.settings = loaded.scene.render;
-    outcome.log = std::move(loaded.log);
-    return outcome;
+    outcome.log = loaded.log;
+    return loaded;
 }
 
 }  // namespace
 
-Json json_of(float x) {
-    return std::isfinite(x) ? Json(*parse_number(fmt::format("{}", x))) : Json(fmt::format("{}", x));
+void check_layers_fit(const RenderSettings& settings, const Path& output) {
+    if (!format_of(output).layers && !settings.aovs.empty())
+        fail("{}: this format has no layers for the AOVs; write an .exr file", output.string());
 }
 
-Json json_of(const Vec3f& v) { return {json_of(v.x), json_of(v.y), json_of(v.z)}; }
+void annotate(RenderOutcome& outcome, std::map<std::string, std::string> metadata,
+              const std::vector<std::string>& earlier_warnings) {
+    Rendering& rendering = outcome.rendering;
+    metadata["tehon_samples"] = std::to_string(rendering.samples);
+    rendering.image.metadata = std::move(metadata);
+    report_non_finite(outcome.settings.crop, rendering);
+    rendering.warnings.insert(rendering.warnings.begin(), earlier_warnings.begin(), earlier_warnings.end());
+}
 
-Rendering render_loaded(const LoadedScene& loaded, const Path& file, const ProgressCallback& progress) {
+void write_picture(RenderOutcome& outcome, const Path& output, Durability durability) {
     const Stopwatch clock;
-    Rendering rendering = render(loaded.scene, progress);
-    rendering.seconds = clock.seconds();
-    describe_origin(loaded, file, rendering);
-    report_non_finite(loaded.scene.render.crop, rendering);
-    rendering.warnings.insert(rendering.warnings.begin(), loaded.log.warnings.begin(),
-                              loaded.log.warnings.end());
-    return rendering;
+    std::ranges::copy(write_image(output, outcome.rendering.image, outcome.settings.output, durability),
+                      std::back_inserter(outcome.rendering.warnings));
+    outcome.seconds.write = clock.seconds();
 }
 
-std::string version() { return TEHON_VERSION; }
-
-std::string json_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace); }
-
-RenderOutcome render_scene(const SceneRequest& request, AssetCache& cache, const ProgressCallback& progress) {
-    return run(request, cache, progress, [](Scene&) {});
-}
-
-RenderOutcome render_to_file(const SceneRequest& request, const Path& output, AssetCache& cache,
-                             const ProgressCallback& progress,
-                             const std::map<std::string, std::string>& more_metadata) {
-    check_writable(output);
-    // The codecs load while the scene does.
-    std::future<ImageFormat> format =
-        std::async(std::launch::async, [&] { return codecs().format_of(output.string()); });
-    RenderOutcome outcome = run(request, cache, progress, [&](Scene& scene) {
-        if (format.get().layers) return;
-        if (!scene.render.aovs.empty())
-            fail("{}: this format has no layers for the AOVs; write an .exr file", output.string());
-        scene.render.marks = false;
-    });
-    refuse_to_overwrite(outcome.log, output);
-    outcome.rendering.image.metadata.insert(more_metadata.begin(), more_metadata.end());
-    const Stopwatch writing;
-    write_image(output, outcome.rendering.image, outcome.settings.display, outcome.settings.compress);
-    outcome.seconds.write = writing.seconds();
+RenderOutcome render_scene(const SceneRequest& request, Cache& cache, const ProgressCallback& progress) {
+    RenderOutcome outcome;
+    const LoadedScene loaded = load_timed(request, cache, outcome);
+    const Stopwatch clock;
+    outcome.rendering = render(loaded.scene, cache, progress);
+    outcome.seconds.render = clock.seconds();
+    annotate(outcome, describe_origin(loaded, request.file), loaded.log.warnings);
     return outcome;
 }
 
-void refuse_to_overwrite(const LoadLog& log, const Path& output) {
-    for (const auto& [input, hash] : log.files) {
-        if (std::error_code error; std::filesystem::equivalent(input, output, error))
-            fail("{}: the scene reads this file, so it is not overwritten", output.string());
+RenderJob::RenderJob(const SceneRequest& request, Path output, Cache& cache, JobOptions options)
+    : output_(std::move(output)), cache_(cache), options_(std::move(options)) {
+    fail_if_stopped();
+    check_writable(output_);
+    outcome.is_part = options_.shard.has_value();
+    const bool has_layers = outcome.is_part || format_of(output_).layers;
+    // They load while the scene is loaded and rendered.
+    if (!has_layers) codecs_loaded_ = std::async(std::launch::async, [] { codecs(); });
+    loaded_ = load_timed(request, cache, outcome);
+    RenderSettings& settings = loaded_.scene.render;
+    refuse_to_overwrite(loaded_.log, output_);
+    if (outcome.is_part) {
+        check_can_be_split(loaded_);
+    } else {
+        check_layers_fit(settings, output_);
     }
+    settings.marks &= has_layers;
+    metadata = describe_origin(loaded_, request.file);
+}
+
+void RenderJob::render(bool allows_more_samples) {
+    const Scene& scene = loaded_.scene;
+    const Shard shard = options_.shard.value_or(Shard{});
+    const Stopwatch clock;
+    Checkpoints& checkpoints = checkpoints_.emplace(
+        output_, WorkLabel{JobKind::kPicture, shard, false, job_inputs(loaded_, kFreeKeys)},
+        uint32_t(scene.render.samples), options_.checkpoints);
+    outcome.is_resumed = checkpoints.is_resumed();
+    WorkLabel part{JobKind::kPicture, shard, true, inputs()};
+    if (outcome.is_part && has_part(output_, part)) return;
+
+    Render picture(scene, checkpoints, shard);
+    if (!outcome.is_part)
+        checkpoints.write_preview = [&](const Path& file) {
+            write_image(file, picture.so_far(), scene.render.output);
+        };
+    picture.run(cache_, options_.progress);
+    if (outcome.is_part) {
+        outcome.seconds.render = clock.seconds();
+        outcome.rendering.warnings = loaded_.log.warnings;
+        std::ranges::copy(picture.warnings(), std::back_inserter(outcome.rendering.warnings));
+        part.details = picture_details(loaded_, metadata, outcome.rendering.warnings);
+        // The picture's own task is the first. Any other is a bake, which is spent.
+        save_work(output_, part, std::span(checkpoints.tasks).first(1));
+        outcome.seconds.write = clock.seconds() - outcome.seconds.render;
+        return;
+    }
+    if (allows_more_samples && scene.render.is_sampled() && checkpoints.is_in_use()) checkpoints.keep();
+    outcome.rendering = picture.finish();
+    outcome.seconds.render = clock.seconds();
+}
+
+void RenderJob::write() {
+    if (!outcome.is_part) {
+        annotate(outcome, metadata, loaded_.log.warnings);
+        // A checkpoint is removed only once what it led to is safe.
+        write_picture(outcome, output_,
+                      checkpoints_->is_in_use() ? Durability::kOnDisk : Durability::kCached);
+    }
+    checkpoints_->clean_up();
+    checkpoints_.reset();
+}
+
+Json to_json(const JobSeconds& s) {
+    return {{"load", s.load}, {"compile", s.compile}, {"render", s.render}, {"write", s.write}};
 }
 
 Json to_json(const RenderOutcome& outcome, const Path& output) {
@@ -125,19 +165,16 @@ Json to_json(const RenderOutcome& outcome, const Path& output) {
     Json exact = Json::array();
     for (const Term term : outcome.settings.exact) exact.push_back(name_of(term));
     Json json = {{"output", output.string()},
-                 {"size", {rendering.image.width(), rendering.image.height()}},
+                 {"size", {outcome.settings.crop.width, outcome.settings.crop.height}},
                  {"mode", name_of(outcome.settings.mode)},
                  {"exact", exact},
-                 {"samples", rendering.samples},
+                 {"samples", outcome.is_part && outcome.settings.is_sampled() ? outcome.settings.samples
+                                                                              : rendering.samples},
+                 {"resumed", outcome.is_resumed},
                  {"non_finite_samples", rendering.non_finite_samples},
-                 {"seconds",
-                  {{"load", outcome.seconds.load},
-                   {"compile", outcome.seconds.compile},
-                   {"render", outcome.seconds.render},
-                   {"write", outcome.seconds.write}}},
+                 {"seconds", to_json(outcome.seconds)},
                  {"warnings", rendering.warnings}};
     if (rendering.noise) json["noise"] = *rendering.noise;
     return json;
 }
-
 }  // namespace tehon

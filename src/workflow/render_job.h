@@ -1,45 +1,66 @@
 // From a scene file to a picture on disk.
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
+#include <future>
 
-#include "load/scene_loader.h"
 #include "render/render.h"
-#include "tehon/tehon.h"
+#include "workflow/job.h"
 
 namespace tehon {
+struct JobSeconds {
+    double load = 0, compile = 0, render = 0, write = 0;
 
-using Json = nlohmann::ordered_json;
-
-/// Names come from users' files, and need not be UTF-8.
-std::string json_text(const Json& json);
-/// The shortest decimal that gives the float back, rather than all the digits of its double.
-Json json_of(float x);
-Json json_of(const Vec3f& v);
+    double total() const { return load + compile + render + write; }
+};
 
 struct RenderOutcome {
+    /// Its image's metadata says how it was made, and its warnings include those from loading.
     Rendering rendering;
     RenderSettings settings;
     LoadLog log;
-    struct {
-        double load = 0, compile = 0, render = 0, write = 0;
-    } seconds;
+    JobSeconds seconds;
+    bool is_resumed = false;
+    bool is_part = false;  ///< Then there is no image.
 };
 
-/// The image's metadata says how it was made, and the warnings include those from loading.
-Rendering render_loaded(const LoadedScene& loaded, const Path& file, const ProgressCallback& progress);
+/// Loads and renders, in memory.
+RenderOutcome render_scene(const SceneRequest& request, Cache& cache, const ProgressCallback& progress);
 
-/// Loads and renders.
-RenderOutcome render_scene(const SceneRequest& request, AssetCache& cache, const ProgressCallback& progress);
+/// The steps are apart so that one picture can be written while the next is rendered.
+class RenderJob {
+public:
+    /// Loads the scene, and finds out whether the output can be written.
+    RenderJob(const SceneRequest& request, Path output, Cache& cache, JobOptions options);
 
-/// Also writes the picture. Whether it can be written is found out first.
-RenderOutcome render_to_file(const SceneRequest& request, const Path& output, AssetCache& cache,
-                             const ProgressCallback& progress,
-                             const std::map<std::string, std::string>& more_metadata = {});
+    /// What its part is labelled with.
+    std::string inputs() const { return job_inputs(loaded_); }
 
-/// Fails if `output` is one of the files that were read.
-void refuse_to_overwrite(const LoadLog& log, const Path& output);
+    const std::vector<std::string>& warnings() const { return loaded_.log.warnings; }
 
+    /// A part is written here. With `allows_more_samples`, a long render keeps its last checkpoint.
+    void render(bool allows_more_samples = false);
+    /// Touches no cache, so it may run on another thread.
+    void write();
+
+    RenderOutcome outcome;
+    std::map<std::string, std::string> metadata;
+
+private:
+    Path output_;
+    Cache& cache_;
+    JobOptions options_;
+    std::future<void> codecs_loaded_;
+    LoadedScene loaded_;
+    std::optional<Checkpoints> checkpoints_;
+};
+
+/// Fails unless a file of this name can hold the scene's AOVs.
+void check_layers_fit(const RenderSettings& settings, const Path& output);
+/// Gives a finished picture its metadata, and puts `earlier_warnings` before its own.
+void annotate(RenderOutcome& outcome, std::map<std::string, std::string> metadata,
+              const std::vector<std::string>& earlier_warnings);
+void write_picture(RenderOutcome& outcome, const Path& output, Durability durability = Durability::kCached);
+
+Json to_json(const JobSeconds& seconds);
 Json to_json(const RenderOutcome& outcome, const Path& output);
-
 }  // namespace tehon

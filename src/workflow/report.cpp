@@ -5,6 +5,7 @@
 #include "base/embedded.h"
 #include "compare/magma.h"
 #include "image/image_file.h"
+#include "tehon/tehon.h"
 #include "workflow/escape.h"
 
 namespace tehon {
@@ -15,8 +16,7 @@ namespace {
 constexpr int kExactSide = 384;
 
 std::string picture(const char* role, const Image& shown) {
-    return fmt::format(R"(<img data-role="{0}" alt="{0}" src="data:image/png;base64,{1}">)", role,
-                       base64(encode_image(shown, "report.png")));
+    return fmt::format(R"(<img data-role="{0}" alt="{0}" src="{1}">)", role, data_uri(shown));
 }
 
 Image shown(const ImagePair& pair, const Image& image) {
@@ -26,7 +26,11 @@ Image shown(const ImagePair& pair, const Image& image) {
 
 }  // namespace
 
-std::string html_viewer(const Comparison& c) {
+std::string data_uri(const Image& shown) {
+    return "data:image/png;base64," + base64(codecs().encode(shown, "report.png", false));
+}
+
+std::string html_viewer(const Comparison& c, std::string_view names) {
     const ImagePair& pair = c.pair;
     const Vec2i worst = c.tally.worst_pixel;
     const auto start = [](int center, int size) {
@@ -44,8 +48,8 @@ std::string html_viewer(const Comparison& c) {
         }
     }
     return fmt::format(
-        R"(<div class="viewer" data-worst="{},{}" data-origin="{},{}" data-window="{},{},{},{}" data-floats="{}">{}{}{}</div>)",
-        worst.x, worst.y, pair.origin.x, pair.origin.y, exact.x, exact.y, exact.width, exact.height,
+        R"(<div class="viewer" data-names="{}" data-worst="{},{}" data-origin="{},{}" data-window="{},{},{},{}" data-floats="{}">{}{}{}</div>)",
+        names, worst.x, worst.y, pair.origin.x, pair.origin.y, exact.x, exact.y, exact.width, exact.height,
         base64(floats), picture("golden", shown(pair, pair.golden)),
         picture("capture", shown(pair, pair.capture)),
         picture("error", in_magma(c.metrics.flip_map.data(), pair.width(), pair.height())));
@@ -60,12 +64,12 @@ Verdict verdict_of(const std::string& name, const Comparison& comparison, const 
             std::make_shared<Json>(to_json(comparison))};
 }
 
-void HtmlReport::add(const Verdict& verdict, const Comparison* comparison) {
-    std::string body;
-    if (comparison != nullptr)
-        body = failures_.size() < kMostPageBytes
-                   ? html_viewer(*comparison)
-                   : "<p>The page is full. For the pictures, run the command below with --report.</p>";
+namespace {
+
+std::string html_entry(const Verdict& verdict, bool has_room) {
+    std::string body = has_room ? verdict.viewer : "";
+    if (!verdict.passed && verdict.details && body.empty())
+        body = "<p>The page is full. For the pictures, run the command below with --report.</p>";
     if (verdict.details) body += fmt::format("<pre>{}</pre>", markup_text(verdict.text));
     if (!verdict.command.empty())
         body += fmt::format(R"(<p class="label">To repeat it</p><pre class="command">{}</pre>)",
@@ -73,16 +77,22 @@ void HtmlReport::add(const Verdict& verdict, const Comparison* comparison) {
     const std::string note =
         verdict.passed ? fmt::format("FLIP {:.3g}", verdict.details->at("metrics").at("flip").get<double>())
                        : verdict.summary;
-    ++(verdict.passed ? passed_ : failed_);
-    (verdict.passed ? passes_ : failures_) += fmt::format(
+    return fmt::format(
         R"(<details class="{0}"{1}><summary><span class="badge">{0}</span><b>{2}</b><span class="note">{3}</span></summary>{4}</details>)"
         "\n",
-        verdict.passed ? "pass" : "fail", comparison != nullptr || !verdict.passed ? " open" : "",
+        verdict.passed ? "pass" : "fail", !verdict.viewer.empty() || !verdict.passed ? " open" : "",
         markup_text(verdict.name), markup_text(note), body);
 }
 
-std::string HtmlReport::page() const {
-    return html_page(title_, fmt::format("{} failed, {} passed.", failed_, passed_), failures_ + passes_);
+}  // namespace
+
+std::string html_report(const std::string& title, std::span<const Verdict> verdicts) {
+    std::string failures, passes;
+    for (const Verdict& verdict : verdicts)
+        (verdict.passed ? passes : failures) += html_entry(verdict, failures.size() < kMostPageBytes);
+    const auto passed = size_t(std::ranges::count(verdicts, true, &Verdict::passed));
+    return html_page(title, fmt::format("{} failed, {} passed.", verdicts.size() - passed, passed),
+                     failures + passes);
 }
 
 std::string html_page(const std::string& title, const std::string& note, const std::string& body) {

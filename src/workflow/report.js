@@ -5,6 +5,8 @@ class Viewer {
   constructor(root) {
     const numbers = (text) => text.split(",").map(Number);
     this.pictures = Object.fromEntries([...root.querySelectorAll("img")].map((img) => [img.dataset.role, img]));
+    const [golden, capture] = root.dataset.names.split(",");
+    this.names = { wipe: "wipe", flicker: "flicker", golden, capture, error: "error" };
     this.worst = numbers(root.dataset.worst);
     this.origin = numbers(root.dataset.origin);
     this.window = numbers(root.dataset.window);
@@ -26,8 +28,8 @@ class Viewer {
     const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
     root.classList.add("live");
     const tools = add(root, "div", { className: "tools" });
-    this.buttons = ["wipe", "flicker", "golden", "capture", "error"].map((mode) =>
-      add(tools, "button", { textContent: mode, onclick: () => { this.mode = mode; this.draw(); } }));
+    this.buttons = Object.keys(this.names).map((mode) =>
+      add(tools, "button", { textContent: this.names[mode], onclick: () => { this.mode = mode; this.draw(); } }));
     this.wipe = add(tools, "input", {
       type: "range", min: 0, max: 1000, value: 500, ariaLabel: "wipe",
       oninput: () => { this.mode = "wipe"; this.draw(); },
@@ -90,7 +92,7 @@ class Viewer {
   read(x, y) {
     if (x < 0 || y < 0 || x >= this.width || y >= this.height) return;
     this.readout.textContent = `pixel ${x + this.origin[0]},${y + this.origin[1]}: ` +
-      `golden ${this.valueOf("golden", x, y)} | capture ${this.valueOf("capture", x, y)}`;
+      ["golden", "capture"].map((role) => `${this.names[role]} ${this.valueOf(role, x, y)}`).join(" | ");
   }
 
   draw() {
@@ -105,7 +107,7 @@ class Viewer {
       context.fillStyle = "#000a";
       context.fillRect(from, 0, 84, 26);
       context.fillStyle = "white";
-      context.fillText(role === "error" ? "FLIP error" : role, from + 6, 18);
+      context.fillText(role === "error" ? "FLIP error" : this.names[role], from + 6, 18);
       context.restore();
     };
     context.clearRect(0, 0, width, height);
@@ -122,7 +124,7 @@ class Viewer {
     }
     const [x, y] = this.worst;
     context.strokeRect(this.left + x * this.zoom - 3, this.top + y * this.zoom - 3, this.zoom + 6, this.zoom + 6);
-    for (const button of this.buttons) button.ariaPressed = button.textContent === this.mode;
+    for (const button of this.buttons) button.ariaPressed = button.textContent === this.names[this.mode];
   }
 }
 

@@ -4,15 +4,20 @@
 #include "load/scene_loader.h"
 
 namespace tehon {
+struct Stamp {
+    uint64_t picture_hash;
+    std::map<std::string, uint64_t> files;
+};
 
 class Stamps {
 public:
-    bool is_current(const Path& output, const SceneRequest& request);
-    void write(const Path& output, const SceneRequest& request, const LoadLog& log) const;
+    /// Nothing unless the picture, its settings, its files and tehon's version are all as they were.
+    std::optional<Stamp> current(const Path& output, const SceneRequest& request);
 
 private:
-    /// Inputs are shared by many cases, and are hashed once.
-    std::map<std::string, std::optional<uint64_t>, std::less<>> input_hashes_;
+    /// Inputs are shared by many pictures, and are hashed once.
+    std::map<std::string, std::optional<uint64_t>> input_hashes_;
 };
 
+Stamp write_stamp(const Path& output, const SceneRequest& request, const LoadLog& log);
 }  // namespace tehon

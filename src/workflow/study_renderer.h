@@ -1,40 +1,41 @@
+// Renders a study's pictures into DIR/renders. Each is named by its inputs, so none is rendered twice.
 #pragma once
 
-#include "base/cost.h"
-#include "workflow/render_job.h"
-#include "workflow/stamp.h"
+#include "workflow/job.h"
+#include "workflow/study_plan.h"
 
 namespace tehon {
+/// In a picture's metadata, as JSON: its "seconds", "counts" and "warnings".
+inline constexpr const char* kCostKey = "tehon_cost";
 
-struct CostedPicture {
-    Image image;
-    double seconds = 0;  ///< Less any bake.
-    Costs costs{};
+/// All that measuring needs besides the files, so that it can be done where the scenes are not.
+struct RenderedGroup {
+    struct Variant {
+        std::string name;
+        std::vector<std::string> values;
+        std::vector<std::string> files;  ///< One, or one for each of the truth's.
+        bool has_costs;
+    };
+
+    std::string scene, name;
+    std::vector<std::string> truth_files;
+    std::vector<Variant> variants;
 };
 
-/// Renders a study's pictures. They share models, shaders and bakes, and are kept in a folder for the next
-/// run.
-class StudyRenderer {
-public:
-    StudyRenderer(Path folder, ProgressCallback progress)
-        : folder_(std::move(folder)), progress_(std::move(progress)) {}
-
-    LoadedScene load(const SceneRequest& request) { return load_scene(request, cache_); }
-
-    /// Replicates differ in their noise, but not in that of the bake.
-    CostedPicture render(const SceneRequest& request, size_t replicate = 0);
-
+struct RenderedStudy {
+    std::vector<std::string> keys;
+    std::string target;
+    std::vector<RenderedGroup> groups;
     size_t rendered = 0, reused = 0;
-    LoadLog log;
-
-private:
-    void share_bake(const SceneRequest& request, LoadedScene& loaded);
-
-    Path folder_;
-    ProgressCallback progress_;
-    AssetCache cache_;
-    Stamps stamps_;
-    std::map<std::string, std::shared_ptr<const ProbeData>> bakes_;
 };
 
+/// A shard renders its share and writes its manifest: of the pictures if the truth's samples are fixed,
+/// or else of the truths.
+RenderedStudy render_study(const StudyRequest& request, const JobOptions& options);
+
+/// Gathers the shards' pictures into `folder`.
+RenderedStudy merge_study(const Parts& parts, const Path& folder);
+
+/// The colours of each, as R, G and B.
+std::vector<Image> read_renders(const Path& folder, const std::vector<std::string>& files);
 }  // namespace tehon

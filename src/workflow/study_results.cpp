@@ -4,8 +4,6 @@
 
 #include "workflow/approximations.h"
 #include "workflow/escape.h"
-#include "workflow/plot.h"
-#include "workflow/report.h"
 
 namespace tehon {
 namespace {
@@ -13,16 +11,17 @@ namespace {
 Json row_json(const Study& study, const StudyRow& row) {
     Json json = {{"scene", row.scene}, {"variant", row.variant}};
     for (size_t k = 0; k < study.keys.size(); ++k) json[study.keys[k]] = row.values[k];
-    json.update({{"flip", row.flip}, {"flip_floor", row.flip_floor}});
-    for (const auto& [name, interval] : {std::pair<std::string, Interval>{"rmse", row.error.rmse},
+
+    for (const auto& [name, interval] : {std::pair<std::string, Interval>{"flip", row.flip},
+                                         {"rmse", row.error.rmse},
                                          {"relative_mse", row.error.relative_mse},
                                          {"bias", row.error.bias}}) {
         json.update({{name, interval.value}, {name + "_low", interval.low}, {name + "_high", interval.high}});
     }
-    json["noise_rmse"] = row.error.noise_rmse;
+    json.update({{"noise_rmse", row.error.noise_rmse}, {"flip_floor", row.flip_floor}});
     for (size_t c = 0; c < row.costs.size(); ++c)
-        json[kNames<Cost>[c]] = row.is_rendered ? Json(row.costs[c]) : Json();
-    json["seconds"] = row.is_rendered ? Json(row.seconds) : Json();
+        json[kNames<Cost>[c]] = row.has_costs ? Json(row.costs[c]) : Json();
+    json["seconds"] = row.has_costs ? Json(row.seconds) : Json();
     return json;
 }
 
@@ -39,7 +38,7 @@ std::string ranking_cost(const Study& study) {
     for (size_t c = 0; c < kNames<Cost>.size(); ++c) {
         std::map<std::string, std::set<double>> by_scene;
         for (const StudyRow& row : study.rows) {
-            if (row.is_rendered) by_scene[row.scene].insert(double(row.costs[c]) + 1);
+            if (row.has_costs) by_scene[row.scene].insert(double(row.costs[c]) + 1);
         }
         for (const auto& [scene, costs] : by_scene) {
             if (*costs.rbegin() <= 1.1 * widest * *costs.begin()) continue;
@@ -59,9 +58,10 @@ std::string cell_text(const Json& value) {
 /// The main columns, headings first, with each cell passed through `escape`.
 std::vector<std::vector<std::string>> short_table(
     const Json& results, const std::function<std::string(const std::string&)>& escape) {
-    const std::vector<std::string> columns = {
-        "scene",     "variant",      "flip", "rmse",       "rmse_low",
-        "rmse_high", "relative_mse", "bias", "noise_rmse", results["cost"].get<std::string>()};
+    const std::vector<std::string> columns = {"scene",    "variant",    "flip",
+                                              "flip_low", "flip_high",  "rmse",
+                                              "rmse_low", "rmse_high",  "relative_mse",
+                                              "bias",     "noise_rmse", results["cost"].get<std::string>()};
     std::vector<std::vector<std::string>> table(results["rows"].size() + 1);
     for (size_t r = 0; r < table.size(); ++r) {
         for (const std::string& column : columns)
@@ -84,52 +84,11 @@ std::string csv_of(const Json& rows) {
 }
 
 std::string latex_of(const Json& results) {
-    std::string text = "\\begin{tabular}{llrrrrrrrr}\n";
+    std::string text = "\\begin{tabular}{llrrrrrrrrrr}\n";
     const auto table = short_table(results, latex_text);
     for (size_t r = 0; r < table.size(); ++r)
         text += join(table[r], " & ") + (r == 0 ? " \\\\ \\hline\n" : " \\\\\n");
     return text + "\\end{tabular}\n";
-}
-
-PlotPoint point_of(const Json& row, double x) {
-    return {x, row["rmse"], row["rmse_low"], row["rmse_high"], row["variant"]};
-}
-
-std::string cost_figure(const Json& results) {
-    const std::string cost = results["cost"];
-    std::map<std::string, std::vector<PlotPoint>> by_scene;
-    for (const Json& row : results["rows"]) {
-        if (row[cost].is_number()) by_scene[row["scene"]].push_back(point_of(row, row[cost]));
-    }
-    std::vector<Series> all;
-    for (const auto& [scene, points] : by_scene) {
-        Series beaten{scene + ": other variants", {}, false}, front{scene + ": Pareto front", {}};
-        for (const PlotPoint& p : points) {
-            const bool is_beaten = std::ranges::any_of(points, [&](const PlotPoint& q) {
-                return q.x <= p.x && q.y <= p.y && (q.x < p.x || q.y < p.y);
-            });
-            (is_beaten ? beaten : front).points.push_back(p);
-        }
-        all.insert(all.end(), {front, beaten});
-    }
-    return plot_svg(cost, "RMSE", all);
-}
-
-/// A line for each setting of the other keys. Empty if the key's values are not numbers.
-std::string convergence_figure(const Study& study, const Json& rows, size_t key) {
-    std::vector<Series> all;
-    for (size_t r = 0; r < study.rows.size(); ++r) {
-        const StudyRow& row = study.rows[r];
-        const std::optional<double> x = parse_number(row.values[key]);
-        if (!x) continue;
-        std::vector<std::string> rest = row.values;
-        rest.erase(rest.begin() + ptrdiff_t(key));
-        const std::string name = row.scene + " " + join(rest, " ");
-        const auto found = std::ranges::find(all, name, &Series::name);
-        (found != all.end() ? *found : all.emplace_back(Series{name, {}}))
-            .points.push_back(point_of(rows[r], *x));
-    }
-    return all.empty() ? "" : plot_svg(study.keys[key], "RMSE", all);
 }
 
 }  // namespace
@@ -142,7 +101,9 @@ Target parse_target(const std::string& text) {
     return {parts[0], *limit};
 }
 
-Json to_json(const Study& study, const std::optional<Target>& target) {
+Json to_json(const Study& study) {
+    const std::optional<Target> target =
+        study.target.empty() ? std::nullopt : std::optional(parse_target(study.target));
     const std::string cost = ranking_cost(study);
     Json json = {
         {"cost", cost}, {"rendered", study.rendered}, {"reused", study.reused}, {"warnings", study.warnings}};
@@ -152,7 +113,7 @@ Json to_json(const Study& study, const std::optional<Target>& target) {
         json["rows"].push_back(made);
         if (!target) continue;
         if (least.try_emplace(row.scene, kInfinity).second) json["cheapest"][row.scene] = nullptr;
-        if (!row.is_rendered || !(made[target->column].get<double>() <= target->limit) ||
+        if (!row.has_costs || !(made[target->column].get<double>() <= target->limit) ||
             made[cost].get<double>() >= least[row.scene])
             continue;
         least[row.scene] = made[cost];
@@ -180,30 +141,10 @@ std::string summary_of(const Json& results) {
     return join(lines, "\n");
 }
 
-void write_results(const Study& study, const Json& results, const Path& folder) {
+void write_tables(const Json& results, const Path& folder) {
     write_file(folder / "results.json", json_text(results));
     write_file(folder / "results.csv", csv_of(results["rows"]));
     write_file(folder / "results.tex", latex_of(results));
-    std::string body = fmt::format("<pre class=\"table\">{}</pre>", markup_text(summary_of(results)));
-    const auto add_figure = [&](const std::string& name, const std::string& svg) {
-        if (!svg.empty()) write_file(folder / name, svg);
-        body += svg;
-    };
-    if (!study.keys.empty()) add_figure("cost.svg", cost_figure(results));
-    for (size_t k = 0; k < study.keys.size(); ++k)
-        add_figure(fmt::format("convergence-{}.svg", k + 1), convergence_figure(study, results["rows"], k));
-    for (const StudyRow& row : study.rows) {
-        body += fmt::format(
-            R"(<details open><summary><b>{}: {}</b><span class="note">FLIP {:.3g}</span></summary>{}</details>)",
-            markup_text(row.scene), markup_text(row.variant), row.flip,
-            row.viewer.empty() ? "<p>The page is full. See the folder of pictures.</p>" : row.viewer);
-    }
-    write_file(
-        folder / "report.html",
-        html_page(
-            "Study",
-            "Intervals are 95%. In each viewer the golden is the truth, and the error is FLIP from 0 to 1.",
-            body));
 }
 
 }  // namespace tehon

@@ -31,12 +31,12 @@ std::optional<Path> shared_path(const std::string& relative) {
 }
 
 Scene load(const Path& scene, const Settings& overrides) {
-    AssetCache cache;
+    Cache cache;
     return load_scene(request_for(scene, overrides), cache).scene;
 }
 
 Rendering render_file(const Path& scene, const Settings& overrides) {
-    AssetCache cache;
+    Cache cache;
     return render_scene(request_for(scene, overrides), cache, {}).rendering;
 }
 
@@ -57,7 +57,10 @@ Path Sandbox::write(const std::string& name, std::string_view bytes) const {
 }
 
 Path Sandbox::write(const std::string& name, const Image& image) const {
-    return write(name, encode_image(image, name));
+    if (extension_of(name) != ".exr") return write(name, codecs().encode(image, name, false));
+    make_folders((folder_ / name).parent_path());
+    write_image(folder_ / name, image);
+    return folder_ / name;
 }
 
 Image Sandbox::render(const std::string& scene, const Settings& overrides) const {
@@ -69,7 +72,8 @@ std::map<std::string, Vec3f> Sandbox::terms(const std::string& scene, const Sett
     Scene loaded = load(write("scene.toml", scene), overrides);
     loaded.render.crop = {at.x, at.y, 1, 1};
     loaded.render.inspects = true;
-    const Rendering rendering = tehon::render(loaded);
+    Cache cache;
+    const Rendering rendering = tehon::render(loaded, cache);
     std::map<std::string, Vec3f> all = {{"result", pixel(rendering.image, 0, 0)}};
     for (const PixelStep& step : rendering.pixel_log) {
         for (const auto& [name, v] : step.terms)
@@ -86,10 +90,22 @@ std::string Sandbox::error_of(const std::string& name, const Settings& overrides
 }
 
 Finished Sandbox::run(const std::string& command) const {
-    const std::string line = fmt::format("cd {0} && PATH={1}:{1}/tests/gpu:$PATH && {{ {2}\n}} >.out 2>.err",
-                                         quote(folder_), quote(TEHON_BUILD), command);
+    const std::string line =
+        fmt::format("cd {0} && export PATH={1}:{1}/tests/gpu:$PATH && {{ {2}\n}} >.out 2>.err",
+                    quote(folder_), quote(TEHON_BUILD), command);
     const int status = std::system(line.c_str());
     return {WEXITSTATUS(status), contents(folder_ / ".out"), contents(folder_ / ".err")};
+}
+
+std::optional<std::string> Sandbox::browse(const std::string& page) const {
+    if (run("command -v chromium").code != 0) {
+        WARN("skipped: there is no chromium");
+        return {};
+    }
+    write("browsed.html", page);
+    return run(R"(chromium $([ $(id -u) = 0 ] && echo --no-sandbox) --headless --disable-gpu --disable-quic --no-first-run \
+        --disable-background-networking --disable-component-update --disable-sync --user-data-dir=profile --dump-dom "file://$PWD/browsed.html")")
+        .out;
 }
 
 Image make_image(int width, int height, const std::function<Vec3f(int, int)>& color) {

@@ -47,6 +47,9 @@ public:
     /// Runs a shell command here, with `tehon` and `tehon-gpu` on the path.
     Finished run(const std::string& command) const;
 
+    /// The page's document once its scripts have run in Chromium. Says that it is skipped if there is none.
+    std::optional<std::string> browse(const std::string& page) const;
+
 private:
     Path folder_;
 };
@@ -87,7 +90,7 @@ inline std::string quote(const Path& path) { return shell_word(path.string()); }
 
 #define CHECK_HOLDS(text, part)                       \
     do {                                              \
-        const std::string& whole = (text);            \
+        const std::string whole(text);                \
         CAPTURE(whole);                               \
         CHECK(whole.find(part) != std::string::npos); \
     } while (false)

@@ -1,4 +1,4 @@
-// Source to SPIR-V to lane-wide LLVM IR to machine code.
+// SPIR-V to lane-wide LLVM IR to machine code.
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
@@ -7,7 +7,6 @@
 
 #include "base/error.h"
 #include "base/module.h"
-#include "jit/compiler/front_end.h"
 #include "jit/compiler/lowering.h"
 
 namespace tehon {
@@ -53,8 +52,6 @@ public:
     }
 
     MachineCode compile(const CompileRequest& request) const override {
-        const std::vector<uint32_t> words = compile_to_spirv(request);
-
         LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
         LLVMOrcLLJITBuilderSetJITTargetMachineBuilder(
             builder, LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine(create_target_machine()));
@@ -71,7 +68,7 @@ public:
             LLVMOrcCreateNewThreadSafeModule(module, context), LLVMOrcDisposeThreadSafeModule);
         LLVMOrcDisposeThreadSafeContext(context);
         LLVMSetDataLayout(module, LLVMOrcLLJITGetDataLayoutStr(jit));
-        lower_to_lanes(SpirvModule(words), request, module, code);
+        lower_to_lanes(SpirvModule(request.spirv), request, module, code);
         optimize(module);
 
         check(LLVMOrcLLJITAddLLVMIRModule(jit, LLVMOrcLLJITGetMainJITDylib(jit), owned.release()));

@@ -1,4 +1,4 @@
-#include "jit/compiler/matrix_products.h"
+#include "jit/front_end/matrix_products.h"
 
 #include <map>
 #include <set>

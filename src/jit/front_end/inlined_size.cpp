@@ -1,4 +1,4 @@
-#include "jit/compiler/inlined_size.h"
+#include "jit/front_end/inlined_size.h"
 
 #include <map>
 

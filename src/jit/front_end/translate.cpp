@@ -1,4 +1,4 @@
-#include "jit/compiler/front_end.h"
+#include "jit/front_end/translate.h"
 
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
@@ -10,8 +10,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "jit/compiler/inlined_size.h"
-#include "jit/compiler/matrix_products.h"
+#include "jit/front_end/inlined_size.h"
+#include "jit/front_end/matrix_products.h"
 
 namespace tehon {
 namespace {
@@ -63,14 +63,14 @@ private:
     fail("{}", trim(log));
 }
 
-std::vector<uint32_t> translate(const CompileRequest& request) {
+std::vector<uint32_t> translate(const TranslationUnit& unit) {
     [[maybe_unused]] static const bool initialised = glslang::InitializeProcess();
-    const bool hlsl = request.language == Language::kHlsl;
+    const bool hlsl = unit.language == Language::kHlsl;
     const auto messages = EShMessages(EShMsgSpvRules | EShMsgVulkanRules |
                                       (hlsl ? EShMsgReadHlsl | EShMsgHlslDX9Compatible : EShMsgDefault));
     glslang::TShader shader(EShLangFragment);
-    const char* text = request.text.c_str();
-    const char* name = "<tehon>";
+    const char* text = unit.text.c_str();
+    const char* name = kUnitName;
     shader.setStringsWithLengthsAndNames(&text, nullptr, &name, 1);
     shader.setEntryPoint("main");
     shader.setEnvInput(hlsl ? glslang::EShSourceHlsl : glslang::EShSourceGlsl, EShLangFragment,
@@ -80,7 +80,7 @@ std::vector<uint32_t> translate(const CompileRequest& request) {
     if (!hlsl) shader.setEnvInputVulkanRulesRelaxed();  // Allows plain uniforms.
     shader.setAutoMapBindings(true);
     shader.setAutoMapLocations(true);
-    Includer includer(request.include);
+    Includer includer(unit.include);
     if (!shader.parse(GetDefaultResources(), 450, false, messages, includer))
         fail_with_first_error(shader.getInfoLog());
 
@@ -126,10 +126,10 @@ std::vector<uint32_t> flatten(const std::vector<uint32_t>& words) {
 
 }  // namespace
 
-std::vector<uint32_t> compile_to_spirv(const CompileRequest& request) {
-    const std::vector<uint32_t> words = translate(request);
+std::vector<uint32_t> compile_to_spirv(const TranslationUnit& unit) {
+    const std::vector<uint32_t> words = translate(unit);
     check_inlined_size(words);
-    if (request.language == Language::kHlsl) check_matrix_products(words);
+    if (unit.language == Language::kHlsl) check_matrix_products(words);
     return flatten(words);
 }
 

@@ -1,0 +1,25 @@
+// From the command line to what the workflows take.
+#pragma once
+
+#include "cli/arguments.h"
+#include "cli/console.h"
+#include "workflow/batch.h"
+#include "workflow/check.h"
+#include "workflow/study_plan.h"
+
+namespace tehon {
+/// What -D and the flags that are short for it say, in that order.
+std::vector<Node> scene_overrides(const Arguments& arguments);
+SceneRequest scene_request(const Arguments& arguments);
+std::vector<Node> tolerance_overrides(const Arguments& arguments);
+JobOptions job_options(const Arguments& arguments, Console& console);
+
+Suite suite_of(const Arguments& arguments);
+/// A suite's cases for `batch`, or a scene's frames for `render`.
+Batch batch_of(const Arguments& arguments);
+CheckOptions check_options(const Arguments& arguments);
+StudyRequest study_request(const Arguments& arguments);
+
+/// Before any work, and so that no input is written over.
+void check_outputs(const Arguments& arguments, std::initializer_list<const char*> flags);
+}  // namespace tehon

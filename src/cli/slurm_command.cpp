@@ -1,0 +1,97 @@
+// Turns a command into its shards and their merge. Whatever is wrong with it is found before it is queued.
+#include "cli/commands.h"
+#include "cli/requests.h"
+#include "workflow/bake_job.h"
+#include "workflow/manifest.h"
+#include "workflow/slurm.h"
+
+namespace tehon {
+namespace {
+
+/// Each shard writes one part, into a folder beside the output.
+void name_parts(SlurmJob& job, const Path& output, const std::string& prefix) {
+    job.folder = Path(output) += ".slurm";
+    job.part_prefix = (job.folder / prefix).string();
+    job.names_parts = true;
+}
+
+/// Named by their inputs, so that a second submission keeps the parts that are done, and only those.
+void plan_single_output(const Arguments& arguments, SlurmJob& job, Console& console) {
+    const Path output = *arguments.value("--output");
+    JobOptions as_shard = job_options(arguments, console);
+    std::string inputs;
+    if (arguments.command == "bake") {
+        inputs = BakeJob(scene_request(arguments), output, as_shard).inputs();
+    } else {
+        Cache cache;
+        as_shard.shard.emplace();
+        const RenderJob picture(scene_request(arguments), output, cache, as_shard);
+        check_layers_fit(picture.outcome.settings, output);
+        console.warn(picture.warnings());
+        inputs = picture.inputs();
+    }
+    name_parts(job, output, fmt::format("{:08x}-", uint32_t(hash_bytes(inputs))));
+}
+
+void plan_check(Arguments& arguments, SlurmJob& job) {
+    check_options(arguments);
+    suite_of(arguments);
+    if (!arguments.has("--report") && !arguments.has("--junit"))
+        fail("--slurm: a check needs --report or --junit, to put its results in");
+    name_parts(job, arguments.value("--report").value_or(arguments.value("--junit").value_or("")), "");
+    job.merge_arguments = {"merge", "--output=" + (job.folder / "results.json").string()};
+    for (const std::string flag : {"--report", "--junit"}) {
+        if (arguments.has(flag)) job.merge_arguments.push_back(flag + "=" + *arguments.value(flag));
+        arguments.options.erase(flag);
+    }
+}
+
+void plan_folder(const Arguments& arguments, SlurmJob& job) {
+    Cache cache;
+    Batch batch{.folder = *arguments.value("--output")};
+    if (arguments.command == "study") {
+        plan_study(study_request(arguments), cache);
+    } else {
+        batch = batch_of(arguments);
+        if (!arguments.has("--keep-going")) load_scene(batch.items[0].request, cache);
+    }
+    job.folder = batch.folder / (batch.prefix + "slurm");
+    job.part_prefix = (batch.folder / batch.prefix).string();
+}
+
+}  // namespace
+
+ExitCode run_on_slurm(const Arguments& arguments, Console& console) {
+    if (!arguments.has("--slurm")) fail("--sbatch: needs --slurm");
+    if (arguments.has("--shard"))
+        fail("--shard: cannot be given together with --slurm, which gives each task its own");
+    arguments.number("--slurm", 1, kMaxShards);
+    SlurmJob job{.shards = uint32_t(arguments.integers("--slurm", "N")->front()),
+                 .merge_arguments = {"merge", "--output=" + arguments.value("--output").value_or("")},
+                 .sbatch_options = arguments.values("--sbatch")};
+    Arguments of_shard = arguments;
+    const bool has_one_output =
+        arguments.command == "bake" || (arguments.command == "render" && !arguments.has("--frames"));
+    if (has_one_output) {
+        plan_single_output(arguments, job, console);
+    } else if (arguments.command == "check") {
+        plan_check(of_shard, job);
+    } else {
+        plan_folder(arguments, job);
+    }
+    // An earlier run's manifest must not stand for a task that fails.
+    for (uint32_t i = 1; i <= job.shards && !has_one_output; ++i)
+        remove_file(job.part_prefix + manifest_name(std::to_string(i), job.shards));
+    for (const char* flag : {"--slurm", "--sbatch", "--json", job.names_parts ? "--output" : ""})
+        of_shard.options.erase(flag);
+    job.shard_arguments = of_shard.words();
+
+    const Submission submitted = submit_to_slurm(job);
+    console.say(fmt::format("The {} shards are job {}, and their merge is job {}. The logs go to {}",
+                            job.shards, submitted.array_id, submitted.merge_id, job.folder.string()));
+    console.report({{"array_job", submitted.array_id},
+                    {"merge_job", submitted.merge_id},
+                    {"folder", job.folder.string()}});
+    return kSuccess;
+}
+}  // namespace tehon

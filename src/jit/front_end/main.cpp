@@ -1,0 +1,48 @@
+// The other side of jit/front_end_process.h.
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/helper_process.h"
+#include "jit/front_end/translate.h"
+#include "jit/front_end_process.h"
+
+namespace tehon {
+namespace {
+
+void lower_limit(int resource, rlim_t value) {
+    const rlimit limit{value, value};
+    setrlimit(resource, &limit);
+}
+
+void serve(const Channel& channel) {
+    const Message request = channel.receive().value();
+    const IncludeHandler include = [&](const std::string& name, const std::string& from) {
+        channel.send({"include", name, from});
+        const auto [kind, found, content] = channel.receive().value();
+        if (kind == "error") fail("{}", content);
+        return SourceFile{found, content};
+    };
+    try {
+        const std::vector<uint32_t> words =
+            compile_to_spirv({request[0] == "hlsl" ? Language::kHlsl : Language::kGlsl, request[2], include});
+        channel.send(
+            {"spirv", "", {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t)}});
+    } catch (const Error& error) {
+        channel.send({"error", "", error.what()});
+    }
+}
+
+}  // namespace
+}  // namespace tehon
+
+int main() try {
+    tehon::lower_limit(RLIMIT_CORE, 0);
+    tehon::lower_limit(RLIMIT_CPU, tehon::kFrontEndSeconds);
+    // A sanitizer sets aside terabytes.
+    if (TEHON_SANITIZE == 0) tehon::lower_limit(RLIMIT_DATA, rlim_t{tehon::kFrontEndMegabytes} << 20);
+    tehon::serve(tehon::Channel(STDIN_FILENO));
+    return 0;
+} catch (const std::exception&) {
+    return 1;
+}

@@ -1,0 +1,9 @@
+// The boundary to glslang and SPIRV-Tools.
+#pragma once
+
+#include "jit/translation_unit.h"
+
+namespace tehon {
+/// Validated, and inlined into one function.
+std::vector<uint32_t> compile_to_spirv(const TranslationUnit& unit);
+}  // namespace tehon

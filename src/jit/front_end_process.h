@@ -1,0 +1,14 @@
+// glslang runs in a process of its own, within limits, since a shader can crash it or make it run for ever.
+//
+// The two talk in messages of three strings. The first is the language and the text. The front end may
+// then ask for includes, and ends with the SPIR-V or an error.
+#pragma once
+
+#include "jit/translation_unit.h"
+
+namespace tehon {
+inline constexpr int kFrontEndSeconds = 20, kFrontEndMegabytes = 512;
+
+/// Errors start with "file:line: ", where a line is known.
+std::vector<uint32_t> run_front_end(const TranslationUnit& unit);
+}  // namespace tehon

@@ -1,0 +1,95 @@
+#include "render/checkpoints.h"
+
+#include "load/identity.h"
+
+namespace tehon {
+namespace {
+
+constexpr double kUsualIntervalSeconds = 60;
+/// Slow checkpoints are spaced out, so that they take no more than this share of the time.
+constexpr double kMostTimeShare = 0.005;
+
+}  // namespace
+
+Checkpoints::Checkpoints(const Path& output, WorkLabel label, uint32_t highest_level,
+                         CheckpointOptions options)
+    : preview(Path(output).replace_extension(".partial" + output.extension().string())),
+      lock_(output, ".lock", SideFile::IfHeld::kFail),
+      file_(Path(output) += ".checkpoint"),
+      label_(std::move(label)),
+      options_(std::move(options)),
+      interval_seconds_(options_.interval_seconds.value_or(kUsualIntervalSeconds)) {
+    if (std::error_code error; !std::filesystem::exists(file_, error)) return;
+    try {
+        take_up(highest_level);
+    } catch (const Error& error) {
+        if (options_.must_resume) fail("{}; leave out --resume to start again", error.what());
+        options_.warn(
+            fmt::format("{}; starting again, and it is replaced at the next checkpoint", error.what()));
+    }
+}
+
+void Checkpoints::take_up(uint32_t highest_level) {
+    SavedWork work(file_);
+    const WorkLabel& found = work.label();
+    if (found.is_finished && !options_.must_resume) return;
+    if (found.kind != label_.kind || found.shard != label_.shard)
+        fail("{}: is of shard {}/{} of {}", file_.string(), found.shard.index + 1, found.shard.count,
+             name_of(found.kind));
+    if (found.inputs != label_.inputs)
+        fail("{}: was made from other inputs: {}", file_.string(),
+             first_difference(found.inputs, label_.inputs));
+    if (work.highest_level() > highest_level)
+        fail("{}: has {} samples already, which is more than {}", file_.string(), work.highest_level(),
+             highest_level);
+    saved_ = std::move(work);
+    is_ours_ = is_resumed_ = true;
+}
+
+void Checkpoints::restore(Task& task) const {
+    if (saved_) saved_->restore(task);
+}
+
+bool Checkpoints::wants_pause() const {
+    return stop_signal() != 0 || since_saved_.seconds() >= interval_seconds_;
+}
+
+void Checkpoints::save() {
+    save_work(file_, label_, tasks);
+    is_ours_ = true;
+    // Every task has taken its share of the old file by the first pause.
+    saved_.reset();
+}
+
+void Checkpoints::pause() {
+    const Stopwatch saving;
+    const bool stops = stop_signal() != 0;
+    try {
+        save();
+        if (write_preview) write_preview(preview);
+    } catch (const Error& error) {
+        // The disk may have room again by the time that the work is done.
+        if (stops) throw;
+        options_.warn(fmt::format("{}; the work goes on", error.what()));
+    }
+    if (stops)
+        fail_system("stopped; the work so far is in {}, and the same command goes on from there",
+                    file_.string());
+    interval_seconds_ = options_.interval_seconds.value_or(
+        std::max(kUsualIntervalSeconds, saving.seconds() / kMostTimeShare));
+    since_saved_ = {};
+}
+
+void Checkpoints::keep() try {
+    label_.is_finished = is_kept_ = true;
+    save();
+} catch (const Error& error) {
+    options_.warn(error.what());
+}
+
+void Checkpoints::clean_up() const {
+    if (!is_ours_) return;
+    if (!is_kept_) remove_file(file_);
+    remove_file(preview);
+}
+}  // namespace tehon

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "pipeline/ray_shader.h"
+
+namespace tehon {
+/// The most paths that are traced together.
+inline constexpr int kWavePaths = int(kWavePackets) * kLanes;
+
+/// Sends rays through pixels, which are counted row by row over the crop. One for each thread.
+class PixelSampler {
+public:
+    explicit PixelSampler(const Stage& stage);
+
+    /// The samples of each pixel lie side by side, so that a packet's rays start close together.
+    std::span<const PathRadiance> sample(std::span<const size_t> pixels, int first_sample, int samples);
+
+    /// The AOVs that describe a surface come from one ray through each pixel's centre, as in shader mode.
+    void find_surface_aovs(std::span<const size_t> pixels, Image& image);
+
+private:
+    void place(std::span<const size_t> pixels);
+    /// Of those last placed. Past the end, the last one repeats.
+    Pixels placed(Int index) const;
+    Ray camera_ray(const Pixels& pixels, const Sobol& sobol) const;
+
+    const Stage& stage_;
+    const Scene& scene_;
+    std::optional<PathTracer> tracer_;
+    std::optional<RayShader> shader_;
+    std::vector<int32_t> columns_, rows_;
+    std::vector<PathStart> starts_;
+    std::vector<Pixels> pixels_;
+};
+}  // namespace tehon

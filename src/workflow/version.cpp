@@ -1,0 +1,5 @@
+#include "tehon/tehon.h"
+
+namespace tehon {
+std::string version() { return TEHON_VERSION; }
+}  // namespace tehon

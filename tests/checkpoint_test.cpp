@@ -1,0 +1,171 @@
+// Nothing is lost to a signal, a kill, a full disk or a second process.
+#include <random>
+
+#include "support/support.h"
+
+using namespace tehon;
+
+namespace {
+
+const std::string kLitRoom = R"(
+render.size = [96, 64]
+camera = { position = [0, 1, 4], look_at = [0, 0, 0] }
+environment.color = 0.3
+lights.sun = { type = "directional", direction = [-1, -2, -1], intensity = 3, angular_diameter = 9 }
+objects.floor = { shape = "plane", position = [0, -0.5, 0] }
+objects.ball.shape = "sphere"
+probes = { min = [-2, -1, -2], max = [2, 1, 2], samples = 4 }
+)";
+
+const std::string kEndless = "tehon render a.toml --mode path --samples 16000000 -o a.exr";
+
+/// Shell code that starts a command, and waits until it has saved some work in `file`.
+std::string once_saved(const std::string& command, const std::string& file) {
+    return fmt::format(
+        "{} --checkpoint 0.02 --threads 1 & until [ -e {} ] || ! kill -0 $!; do sleep 0.005; done; ", command,
+        file);
+}
+
+}  // namespace
+
+TEST_CASE("work that is killed at random moments ends with the bits of an unbroken run") {
+    const auto [command, output] = GENERATE(table<std::string, std::string>(
+        {{"render --mode path --samples 900 --aov depth,variance,direct", "a.exr"},
+         {"render --mode path --noise 0.002", "a.exr"},
+         {"render --exact probes,shadows -D render.term_samples=300 --size 256x96 -D "
+          "'fog={scattering=0.1,range=5,steps=2,divisor=3,blur=true}'",
+          "a.exr"},
+         {"render -D probes.samples=30000 -D probes.dilation=1 --exact coverage --samples 64", "a.exr"},
+         {"bake --samples 30000", "a.probes"}}));
+    CAPTURE(command);
+    const Sandbox box;
+    box.write("a.toml", kLitRoom);
+    const std::string whole = fmt::format("tehon {} a.toml --quiet -o ", command);
+    REQUIRE(box.run("mkdir whole out; " + whole + "whole/" + output).code == 0);
+
+    std::mt19937 random(11);
+    int kills = 0;
+    for (int code = 137; code == 137 && kills < 6; kills += code == 137 ? 1 : 0) {
+        code = box.run(once_saved(whole + "out/" + output + " --resume", "out/" + output + ".checkpoint") +
+                       fmt::format("sleep 0.{:03}; kill -KILL $!; wait $!", random() % (1 + 20 * kills)))
+                   .code;
+        REQUIRE((code == 137 || code == 0));
+        // Whatever has a final name is whole.
+        CHECK(
+            box.run("for f in out/*.exr out/*.checkpoint; do [ ! -e $f ] || tehon inspect $f || exit 1; done")
+                .code == 0);
+    }
+    CHECK(kills > 0);
+    REQUIRE(box.run(whole + "out/" + output + " --resume --threads 3").code == 0);
+    CHECK(read_bytes(box / ("out/" + output)) == read_bytes(box / ("whole/" + output)));
+    CHECK(box.run("ls -A out | grep -v checkpoint").out == output + "\n");
+}
+
+TEST_CASE("a signal saves the work and a picture of it, and the same command goes on from there") {
+    const auto [name, code] = GENERATE(table<std::string, int>({{"INT", 130}, {"TERM", 143}}));
+    const Sandbox box;
+    box.write("a.toml", kLitRoom);
+    const Finished stopped = box.run(fmt::format("timeout --preserve-status -s {} 1.5 {}", name, kEndless));
+    CHECK(stopped.code == code);
+    CHECK_HOLDS(stopped.err, "a.exr.checkpoint");
+    CHECK(!std::filesystem::exists(box / "a.exr"));
+    const std::string samples =
+        "--samples " + box.run("tehon inspect a.exr.checkpoint --json").json()["samples"].dump();
+    const Image so_far = read_image(box / "a.partial.exr");
+
+    CHECK(box.run("tehon render a.toml --mode path -o a.exr --json " + samples).json()["resumed"]);
+    CHECK(box.run("ls -A | grep exr").out == "a.exr\na.exr.checkpoint\n");
+    CHECK_VECTOR(mean_color(so_far), mean_color(read_image(box / "a.exr")), 0.005);
+}
+
+TEST_CASE("samples can be added to a finished render, if its inputs are as they were") {
+    const Sandbox box;
+    box.write("a.toml", kLitRoom + "objects.tile.mesh = 'tile.obj'\n");
+    box.write("tile.obj", "v 0 0 1\nv 1 0 1\nv 0 1 1\nf 1 2 3\n");
+    const std::string command = "tehon render a.toml --mode path --json -o a.exr --resume --samples ";
+    CHECK(!box.run(command + "5").json()["resumed"]);
+    CHECK(box.run("echo '# a comment' >> a.toml; " + command + "37").json()["resumed"]);
+    REQUIRE(box.run("tehon render a.toml --mode path -o b.exr --samples 37").code == 0);
+    CHECK(read_bytes(box / "a.exr") == read_bytes(box / "b.exr"));
+
+    const std::string saved = read_bytes(box / "a.exr.checkpoint");
+    CHECK_HOLDS(box.run(command + "36").err, "has 37 samples already");
+    CHECK_HOLDS(box.run(command + "40 -D lights.sun.intensity=2").err,
+                "it has lights.sun.intensity = 3, not lights.sun.intensity = 2");
+    const Finished refused = box.run("echo 'f 3 2 1' >> tile.obj; " + command + "40");
+    CHECK(refused.code == 2);
+    CHECK_HOLDS(refused.err, "the file tile.obj");
+    CHECK(box.run("tehon render a.toml -o a.exr --size 8x8").code == 0);
+    CHECK(read_bytes(box / "a.exr.checkpoint") == saved);
+}
+
+TEST_CASE("a damaged checkpoint is refused, or else passed over") {
+    const Sandbox box;
+    box.write("a.toml", kLitRoom);
+    const std::string command = "tehon render a.toml --mode path --samples 4 -o a.exr";
+    REQUIRE(box.run(command + " --resume").code == 0);
+    const std::string whole = read_bytes(box / "a.exr.checkpoint"), picture = read_bytes(box / "a.exr");
+    const auto with_byte = [&](size_t at, char value) { return std::string(whole).replace(at, 1, 1, value); };
+    for (const auto& [bytes, message] : std::map<std::string, std::string>{
+             {whole.substr(0, 14), "damaged"},
+             {whole.substr(0, whole.size() / 2), "damaged"},
+             {"", "empty"},
+             {with_byte(whole.size() / 2, char(~whole[whole.size() / 2])), "damaged"},
+             {with_byte(12, 2), "is of version 2"},
+             {picture, "not a checkpoint"}}) {
+        box.write("a.exr.checkpoint", bytes);
+        const Finished refused = box.run(command + " --resume");
+        CHECK(refused.code == 2);
+        CHECK_HOLDS(refused.err, message);
+        CHECK_HOLDS(box.run("rm a.exr; " + command).err, "starting again");
+        CHECK(read_bytes(box / "a.exr") == picture);
+    }
+}
+
+TEST_CASE("a full disk spoils no file, and a checkpoint that does not fit does not stop the work") {
+    const Sandbox box;
+    box.write("a.toml", kLitRoom);
+    if (box.run("mkdir disk && unshare -rm mount -t tmpfs none disk").code != 0) {
+        WARN("skipped: a small disk cannot be mounted here");
+        return;
+    }
+    // There is room for the PNG, but not for a checkpoint or for a noisy TGA.
+    box.write("steps.sh", R"(mount -t tmpfs -o size=16k none disk
+echo old > disk/a.tga
+tehon render a.toml --mode path --samples 200 --checkpoint 0.01 -o disk/a.png --quiet; echo $?
+tehon render a.toml --mode path --samples 2 --size 300x300 -o disk/a.tga --quiet; echo $?; cat disk/a.tga; ls -A disk)");
+    const Finished result = box.run("unshare -rm sh steps.sh");
+    CHECK(result.out == "0\n3\nold\na.png\na.tga\n");
+    CHECK_HOLDS(result.err, "No space left on device; the work goes on");
+}
+
+TEST_CASE("a read-only folder is found before any work") {
+    const Sandbox box;
+    box.write("a.toml", kLitRoom);
+    const Finished result = box.run(
+        "mkdir out; chmod 555 out; timeout 20 $([ $(id -u) = 0 ] && echo setpriv "
+        "--bounding-set=-dac_override) " +
+        kEndless + " -o out/a.exr");
+    CHECK(result.code == 3);
+    CHECK_HOLDS(result.err, "cannot write in out");
+}
+
+TEST_CASE("of two processes with one output, the second is refused") {
+    const Sandbox box;
+    box.write("a.toml", kLitRoom);
+    const Finished result = box.run(once_saved(kEndless, "a.exr.checkpoint") +
+                                    "tehon render a.toml -o a.exr; echo $?; kill $!; wait $!");
+    CHECK(result.out == "2\n");
+    CHECK_HOLDS(result.err, "another tehon is making this file");
+    CHECK(box.run("tehon inspect a.exr.checkpoint").code == 0);
+}
+
+TEST_CASE("a bake that is stopped shows its probes so far") {
+    const Sandbox box;
+    box.write("a.toml", kLitRoom);
+    CHECK(box.run(once_saved("tehon bake a.toml --samples 300000 -o a.probes", "a.probes.checkpoint") +
+                  "kill $!; wait $!")
+              .code == 143);
+    const float lit = mean_color(read_image(box / "a.partial.exr")).x;
+    CHECK((lit > 0 && lit < 0.3f));
+}
