@@ -54,21 +54,23 @@ endforeach()
 # All the rest, which the tests link to directly.
 file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/base/[^/]*$|/src/image/image.cpp$")
-file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*/*.?lsl src/*/*.css src/*/*.js)
-tehon_embed(embedded_source ${embedded_files})
-add_library(tehon_core STATIC ${core_sources} ${embedded_source})
-target_link_libraries(tehon_core PUBLIC tehon_base nlohmann_json::nlohmann_json
-                      PRIVATE CLI11::CLI11 embree PkgConfig::OpenEXR tinyobjloader::tinyobjloader ${tinygltf_library}
-                      tomlplusplus::tomlplusplus yaml-cpp)
-set_source_files_properties(src/workflow/version.cpp PROPERTIES
-                            COMPILE_DEFINITIONS TEHON_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
-
 # Little time is spent in these, and they would take most of the build's.
 file(GLOB cold_sources CONFIGURE_DEPENDS src/cli/*.cpp src/workflow/*.cpp src/load/read_*.cpp src/load/shader_*.cpp
      src/load/u*.cpp src/jit/source.cpp)
-if(NOT TEHON_FOR_LINT)
-  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O1)
-endif()
+list(REMOVE_ITEM core_sources ${cold_sources})
+add_library(tehon_cold OBJECT ${cold_sources})
+target_link_libraries(tehon_cold PRIVATE tehon_options nlohmann_json::nlohmann_json CLI11::CLI11 yaml-cpp)
+target_compile_options(tehon_cold PRIVATE -O1)
+target_compile_definitions(tehon_cold PRIVATE TEHON_VERSION="${PROJECT_VERSION}")
+tehon_precompile(tehon_cold)
+target_precompile_headers(tehon_cold PRIVATE <nlohmann/json.hpp> <future>)
+
+file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*/*.?lsl src/*/*.css src/*/*.js)
+tehon_embed(embedded_source ${embedded_files})
+add_library(tehon_core STATIC ${core_sources} ${embedded_source} $<TARGET_OBJECTS:tehon_cold>)
+target_link_libraries(tehon_core PUBLIC tehon_base nlohmann_json::nlohmann_json
+                      PRIVATE embree PkgConfig::OpenEXR PNG::PNG tinyobjloader::tinyobjloader ${tinygltf_library}
+                      tomlplusplus::tomlplusplus yaml-cpp)
 # The code is vectorised by hand. The loops over lanes that are left would become slow gathers.
 target_compile_options(tehon_core PRIVATE -fno-tree-vectorize)
 tehon_precompile(tehon_core)
@@ -94,4 +96,4 @@ if(TEHON_TESTS)
   add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
-tehon_group_for_lint(tehon_base tehon-compiler tehon-front-end tehon_core)
+tehon_group_for_lint(tehon_base tehon-compiler tehon-front-end tehon_cold tehon_core)

@@ -15,14 +15,21 @@ from pathlib import Path
 from harness.errors import Failure, Unavailable
 from harness.options import Options
 from harness.report import note
-from workloads import agreement, compare, large, path, scaling, shader
+from workloads import agreement, compare, jobs, large, path, process, scaling, shader
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 
 WORKLOADS: dict[str, Callable[[Options], None]] = {
     **{name: partial(path.measure, name) for name in path.SCENES},
     **{name: partial(shader.measure, name) for name in shader.SCENES},
+    "process": process.measure,
     "compare": compare.measure,
+    "sequence": jobs.measure_sequence,
+    "checkpoints": jobs.measure_checkpoints,
+    "shards": jobs.measure_shards,
+    "study": jobs.measure_study,
+    "16k": large.measure_16k,
+    "growth": large.measure_growth,
     "scaling": scaling.measure,
     "large": large.measure,
     "agreement": agreement.measure,

@@ -52,6 +52,6 @@ target_compile_options(tehon_options INTERFACE
   $<$<BOOL:${TEHON_WERROR}>:-Werror>)
 
 function(tehon_precompile target)
-  target_precompile_headers(${target} PRIVATE <fmt/core.h> <hwy/highway.h> <algorithm> <cmath> <filesystem> <functional>
+  target_precompile_headers(${target} PRIVATE <fmt/core.h> <hwy/highway.h> <algorithm> <cmath> <fstream> <filesystem> <functional>
                             <map> <memory> <mutex> <optional> <set> <span> <unordered_map> <variant> <vector>)
 endfunction()

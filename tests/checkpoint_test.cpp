@@ -99,6 +99,17 @@ TEST_CASE("samples can be added to a finished render, if its inputs are as they 
     CHECK(read_bytes(box / "a.exr.checkpoint") == saved);
 }
 
+TEST_CASE("neither a mistyped command nor a failed write costs the saved work") {
+    const Sandbox box;
+    box.write("a.toml", kLitRoom);
+    const std::string command = "tehon render a.toml --mode path --samples 8 -o a.exr --json";
+    REQUIRE(box.run(command + " --checkpoint 999 && rm a.exr").code == 0);
+    CHECK(box.run(command).json()["resumed"]);
+    CHECK(box.run(once_saved(kEndless + " --seed 5", "a.exr.checkpoint.old") + "kill $!; wait $!").code ==
+          143);
+    CHECK(box.run(command + " --resume").json()["resumed"]);
+}
+
 TEST_CASE("a damaged checkpoint is refused, or else passed over") {
     const Sandbox box;
     box.write("a.toml", kLitRoom);

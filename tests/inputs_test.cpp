@@ -127,6 +127,28 @@ TEST_CASE("a texture's colours depend on neither its alpha nor its tags") {
     CHECK(shown_texture(box, "a.pfm") == Vec3f(0.5f));
 }
 
+TEST_CASE("PNG files are read and written as OpenImageIO has them") {
+    const Sandbox box;
+    box.write("ours.png", make_image(19, 7, [](int x, int y) {
+                  return Vec3f(float(x * 13), float(y * 40), float(x * y)) / 255;
+              }));
+    REQUIRE(box.run("oiiotool ours.png -o theirs.tga -d uint16 -o deep.png").code == 0);
+    CHECK(same_bits(read_image(box / "ours.png"), read_image(box / "theirs.tga")));
+    CHECK(share_over(read_image(box / "deep.png"), read_image(box / "theirs.tga"), 1e-7f) == 0);
+
+    // Two by two pixels, interlaced, of one bit each: red and a transparent blue, on the diagonals.
+    box.write("make.py", R"(
+import struct, zlib
+def chunk(kind, data): return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+open("palette.png", "wb").write(b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">IIBBBBB", 2, 2, 1, 3, 0, 0, 1)) + chunk(b"PLTE", b"\xff\0\0\0\0\xff")
+    + chunk(b"tRNS", b"\xff\0") + chunk(b"IDAT", zlib.compress(b"\0\0\0\x80\0\x80")) + chunk(b"IEND", b""))
+)");
+    REQUIRE(box.run("python3 make.py").code == 0);
+    const Image palette = read_image(box / "palette.png");
+    CHECK((pixel(palette, 1, 1) == Vec3f(1, 0, 0) && pixel(palette, 0, 1) == Vec3f(0, 0, 1) &&
+           pixel(palette, 1, 0, "A").x == 0));
+}
+
 TEST_CASE("an EXR's channels are picked by name, and what is not finite is reported") {
     const Sandbox box;
     REQUIRE(box.run("oiiotool --pattern constant:color=9,0.3,0.2,0.1 40x40 4 --chnames depth.Z,B,G,R -d "

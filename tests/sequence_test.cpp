@@ -95,7 +95,7 @@ TEST_CASE("what a moving camera does not change is made once") {
     box.write("blob.glsl", "float map(vec3 p) { return length(p) - 0.3; }");
     SceneRequest request{box / "a.toml",
                          {parse_assignment("objects.ball.position=[0,0,1]", ""),
-                          parse_assignment("camera.fov_y={keyframes=[[0,40],[1,50]]}", "")}};
+                          parse_assignment("camera.position={keyframes=[[0,[0,1,4]],[1,[2,1,4]]]}", "")}};
     Cache cache;
     const RenderOutcome first = render_scene(request, cache, {});
     cache.drop_unused();

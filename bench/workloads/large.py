@@ -15,6 +15,31 @@ def measure(options: Options) -> None:
     ])
 
 
+def measure_16k(options: Options) -> None:
+    size = ("--size", "15360x8640")
+    print_table("16k", ["Scene", "Seconds to load", "Seconds to render", "Peak MB"], [
+        _row("toon", "toon", options, *size),
+        _row("cornell, 1 sample, with a checkpoint", "cornell", options, *size, "--samples", "1", "--checkpoint", "5"),
+    ])
+    for huge in options.output("").glob("large.*"):
+        huge.unlink()
+
+
+def measure_growth(options: Options) -> None:
+    """Each quantity at a usual size, and at ten times that."""
+    grid = "probes={{min=[-3,0,-3],max=[{},3,3],spacing=0.2,samples=16}}"
+    sizes = {
+        "pixels": ("outlined", ["--size=1920x1080", "--size=6072x3415"]),
+        "samples": ("cornell", ["--samples=16", "--samples=160"]),
+        "fog steps": ("fog", ["-Dfog.steps=64", "-Dfog.steps=640"]),
+        "probes": ("toon", ["-D" + grid.format(3), "-D" + grid.format(57)]),
+    }
+    print_table("growth", ["Scene", "Seconds to load", "Seconds to render", "Peak MB"], [
+        _row(f"{name}, {times} the {quantity}", name, options, flag)
+        for quantity, (name, flags) in sizes.items() for times, flag in zip(("1x", "10x"), flags)
+    ])
+
+
 def _row(label: str, name: str, options: Options, *flags: str) -> list[str]:
     output = options.output(f"large.{name}.exr")
     command = tehon.command(options, "render", prepare(name, options), "-o", output, *flags)

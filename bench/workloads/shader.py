@@ -34,6 +34,10 @@ def measure(name: str, options: Options) -> None:
     print_table(f"{name}: {options.repeats} frames", header, rows)
 
 
+def llvmpipe_environment(options: Options) -> dict[str, str]:
+    return {"LIBGL_ALWAYS_SOFTWARE": "1", "GALLIUM_DRIVER": "llvmpipe", "LP_NUM_THREADS": str(options.threads)}
+
+
 def _tehon_frame(scene: Path, options: Options) -> Render:
     output = options.output(f"{scene.stem}.tehon.exr")
     command = tehon.command(options, "render", scene, "-o", output)
@@ -46,8 +50,5 @@ def _llvmpipe_frame(scene: Path, options: Options) -> Render:
     if not program.exists():
         raise Unavailable(f"{program} is not built")
     output = options.output(f"{scene.stem}.llvmpipe.pfm")
-    finished = run(
-        [program, scene, "-o", output, "--time-frames", options.repeats],
-        {"LIBGL_ALWAYS_SOFTWARE": "1", "GALLIUM_DRIVER": "llvmpipe", "LP_NUM_THREADS": str(options.threads)},
-    )
+    finished = run([program, scene, "-o", output, "--time-frames", options.repeats], llvmpipe_environment(options))
     return Render(read_image(output), json.loads(finished.output)["seconds_per_frame"])

@@ -28,6 +28,13 @@ void add_cost(Cost cost, uint64_t amount) {
     value.store(value.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
 }
 
+Uncounted::Uncounted() : before_(costs_so_far()) {}
+
+Uncounted::~Uncounted() {
+    const Costs now = costs_so_far();
+    for (size_t i = 0; i < now.size(); ++i) add_cost(Cost(i), before_[i] - now[i]);
+}
+
 Costs costs_so_far() {
     const std::lock_guard lock(all_mutex);
     Costs sums{};

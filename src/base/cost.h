@@ -24,6 +24,16 @@ using Costs = std::array<uint64_t, kNames<Cost>.size()>;
 
 void add_cost(Cost cost, uint64_t amount);
 
+/// While one exists, nothing is counted: a bake is no part of what a frame costs.
+class Uncounted {
+public:
+    Uncounted();
+    ~Uncounted();
+
+private:
+    Costs before_;
+};
+
 /// Since the process began, over all its threads.
 Costs costs_so_far();
 

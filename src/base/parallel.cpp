@@ -26,6 +26,11 @@ void with_threads(int threads, const std::function<void()>& work) {
 
 int thread_count() { return tbb::this_task_arena::max_concurrency(); }
 
+int thread_limit() {
+    return std::min(thread_count(),
+                    int(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism)));
+}
+
 int thread_index() { return std::max(0, tbb::this_task_arena::current_thread_index()); }
 
 }  // namespace tehon

@@ -17,6 +17,8 @@ void parallel_chunks(size_t count, size_t chunk, const std::function<void(size_t
 void with_threads(int threads, const std::function<void()>& work);
 
 int thread_count();
+/// For another library's own threads. It holds on a thread that with_threads() did not start, too.
+int thread_limit();
 /// Below thread_count(), and unique among the threads inside one parallel_for.
 int thread_index();
 

@@ -57,8 +57,10 @@ ProgressCallback Console::progress() {
         last_drawn_ = seconds;
         constexpr int kWidth = 30;
         const auto left = int64_t(ceil(seconds * (1 - fraction) / fraction));
-        fmt::print(stderr, "\r{} [{:<{}}] {:3.0f}%  {}:{:02} left\x1b[K", printable(stage_),
-                   std::string(size_t(fraction * kWidth), '#'), kWidth, 100 * fraction, left / 60, left % 60);
+        const std::string bar = fmt::format("\r{} [{:<{}}] {:3.0f}%  {}:{:02} left\x1b[K", printable(stage_),
+                                            std::string(size_t(fraction * kWidth), '#'), kWidth,
+                                            100 * fraction, left / 60, left % 60);
+        std::fputs(bar.c_str(), stderr);
         bar_is_shown_ = true;
     };
 }

@@ -67,7 +67,8 @@ int run_command(int argc, char** argv) {
         if (std::signal(signal, stop_on_signal) == SIG_IGN && signal == SIGHUP)
             std::signal(signal, SIG_IGN);  // NOLINT(bugprone-signal-handler)
     }
-    std::signal(SIGXFSZ, SIG_IGN);  // A file past its quota is then an ordinary failure to write.
+    // A file past its quota, or a closed pipe, is then an ordinary failure to write.
+    for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, SIG_IGN);
     const ExitCode code = dispatch_safely(argc, argv);
     return stop_signal() != 0 ? 128 + stop_signal() : code;
 }

@@ -1,4 +1,5 @@
-// The boundary to OpenImageIO and librsvg, which live in a module of their own. EXR does not pass through it.
+// The boundary to OpenImageIO and librsvg, which live in a module of their own. EXR and PNG do not pass
+// through it.
 #pragma once
 
 #include "image/image.h"
@@ -11,7 +12,7 @@ public:
 
     virtual Image decode(std::string_view bytes, const std::string& name) const = 0;
     /// The image must hold no more than its format can. Equal images give equal bytes.
-    virtual std::string encode(const Image& image, const std::string& name, bool compress) const = 0;
+    virtual std::string encode(const Image& image, const std::string& name) const = 0;
     /// As display values, `scale` times the drawing's own size.
     virtual Image draw_svg(std::string_view svg, double scale) const = 0;
 };

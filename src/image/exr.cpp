@@ -143,8 +143,8 @@ size_t write_exr(FileWriter& file, const Image& image, const OutputSettings& set
     for (const std::string& name : image.channels())
         header.channels().insert(name,
                                  Imf::Channel(settings.half && is_color(name) ? Imf::HALF : Imf::FLOAT));
-    if (settings.compression != Compression::kNone && thread_count() > 1 && Imf::globalThreadCount() == 0)
-        Imf::setGlobalThreadCount(thread_count());
+    if (settings.compression != Compression::kNone && thread_limit() > 1 && Imf::globalThreadCount() == 0)
+        Imf::setGlobalThreadCount(thread_limit());
 
     WriterOutput output(file);
     Imf::OutputFile exr(output, header);

@@ -25,6 +25,13 @@ void check_image_size(int width, int height, size_t channels) {
     }
 }
 
+std::vector<std::string> plain_channel_names(int count) {
+    std::vector<std::string> names =
+        count < 3 ? std::vector<std::string>{"Y"} : std::vector<std::string>{"R", "G", "B"};
+    if (count % 2 == 0) names.emplace_back("A");
+    return names;
+}
+
 bool is_kept_metadata(std::string_view key) {
     return key.starts_with("tehon") || key == "Software" || key == "Orientation";
 }

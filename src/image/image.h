@@ -17,6 +17,8 @@ inline constexpr size_t kMaxImageChannels = 256;
 
 /// For a file's header, before anything is allocated on its word.
 void check_image_size(int width, int height, size_t channels);
+/// For one to four channels: grey or colour, with or without alpha.
+std::vector<std::string> plain_channel_names(int count);
 /// Whether a file's attribute of this name is read.
 bool is_kept_metadata(std::string_view key);
 

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "image/exr.h"
 #include "image/marks.h"
+#include "image/png.h"
 
 namespace tehon {
 
@@ -15,21 +16,24 @@ const Codecs& codecs() {
 Image decode_image(std::string_view bytes, const std::string& name) {
     if (bytes.starts_with("tehon work"))
         fail("{}: is a checkpoint or a shard's part, not a picture; tehon merge joins parts", name);
-    return is_exr(bytes) ? decode_exr(bytes, name) : codecs().decode(bytes, name);
+    return is_exr(bytes)   ? decode_exr(bytes, name)
+           : is_png(bytes) ? decode_png(bytes, name)
+                           : codecs().decode(bytes, name);
 }
 
 Image read_image(const Path& path) { return decode_image(read_bytes(path), path.string()); }
 
 ImageFormat format_of(const Path& path) {
-    static const std::map<std::string, ImageFormat> kFormats = {{".exr", {true, true, true}},
-                                                                {".hdr", {.floats = true}},
-                                                                {".png", {.alpha = true}},
-                                                                {".tif", {.alpha = true}},
-                                                                {".tiff", {.alpha = true}},
-                                                                {".tga", {.alpha = true}},
-                                                                {".bmp", {.alpha = true}},
-                                                                {".jpg", {}},
-                                                                {".jpeg", {}}};
+    static const std::map<std::string, ImageFormat> kFormats = {
+        {".exr", {true, true, true, false}},
+        {".hdr", {.floats = true}},
+        {".png", {.alpha = true, .needs_codecs = false}},
+        {".tif", {.alpha = true}},
+        {".tiff", {.alpha = true}},
+        {".tga", {.alpha = true}},
+        {".bmp", {.alpha = true}},
+        {".jpg", {}},
+        {".jpeg", {}}};
     const auto found = kFormats.find(extension_of(path));
     if (found == kFormats.end())
         fail("{}: cannot write this format; use .exr, .png, .tif, .tga, .jpg, .bmp or .hdr", path.string());
@@ -66,13 +70,17 @@ Image display_image(const Image& linear, const Display& display, bool with_alpha
     return shown;
 }
 
+std::string encode_image(const Image& image, const std::string& name, bool compress) {
+    return extension_of(name) == ".png" ? encode_png(image, compress) : codecs().encode(image, name);
+}
+
 std::vector<std::string> write_image(const Path& path, const Image& linear, const OutputSettings& settings,
                                      Durability durability) {
     const ImageFormat format = format_of(path);
     FileWriter file(path);
     const auto encode = [&](Image image) {
         image.metadata.erase(kPartsKey);
-        file.write(codecs().encode(image, path.string(), settings.compression != Compression::kNone));
+        file.write(encode_image(image, path.string(), settings.compression != Compression::kNone));
     };
     size_t lowered = 0;
     if (format.layers) {

@@ -15,6 +15,7 @@ struct ImageFormat {
     bool floats = false;  ///< Else it holds display values in 8 bits.
     bool alpha = false;
     bool layers = false;
+    bool needs_codecs = true;
 };
 
 /// By the extension. Fails if we cannot write that format.
@@ -27,6 +28,9 @@ Display display_of(const Image& image);
 
 /// The colours of a linear image as an integer format stores them, with straight alpha if asked for.
 Image display_image(const Image& linear, const Display& display, bool with_alpha);
+
+/// A file of this name's format, other than EXR, that holds `image` as it is.
+std::string encode_image(const Image& image, const std::string& name, bool compress = false);
 
 /// Writes a linear image. EXR takes all of it; other formats take its colours, through the display
 /// transform if they hold integers. Returns any warnings.

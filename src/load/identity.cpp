@@ -57,7 +57,7 @@ uint64_t identity_of_bake(const LoadedScene& loaded) {
     if (loaded.follows_camera) key.add(scene.camera.right, scene.camera.up);
     for (const Part& part : scene.parts) {
         if (!part.field) continue;
-        key.add(part.field->root);
+        key.add(part.field->root, part.field->march.variant);
         part.field->distance.add_values_to(key);
         if (part.field->effect) part.field->effect->add_values_to(key);
     }

@@ -53,10 +53,12 @@ void add_linear_twin(SceneRequest request, Cache& cache, Scene& scene) {
 }
 
 /// A camera that was framed anew for each moment would chase whatever moves.
-Box bounds_at_time_zero(SceneRequest request, Cache& cache) {
+Box bounds_at_time_zero(SceneRequest request, Inputs& inputs) {
     request.overrides.push_back(parse_setting("time", "0", {"", "", false}));
     request.frame = 0;
-    return load_scene(request, cache).scene.bounds();
+    const LoadedScene start = load_scene(request, inputs.cache);
+    inputs.log.include(start.log);
+    return start.scene.bounds();
 }
 
 /// Sets the scene's time, and brings the document to it. Returns whether anything in it is keyframed.
@@ -95,7 +97,7 @@ LoadedScene load_scene(const SceneRequest& request, Cache& cache) {
     root.resolve_to("fps", fmt::format("{}", scene.frames_per_second));
     SceneReader reader{root, inputs, scene, {}, request.bakes_anew};
     reader.framed_bounds = [&] {
-        return scene.time != 0 && (is_keyframed || reader.follows_time) ? bounds_at_time_zero(request, cache)
+        return scene.time != 0 && (is_keyframed || reader.follows_time) ? bounds_at_time_zero(request, inputs)
                                                                         : scene.bounds();
     };
     read_render_settings(reader);
@@ -103,7 +105,10 @@ LoadedScene load_scene(const SceneRequest& request, Cache& cache) {
     read_objects(reader);
     read_camera(reader);
     read_lights(reader);
-    if (is_bare && scene.lights.empty()) scene.lights.push_back(default_sun(scene));
+    if (is_bare && scene.lights.empty()) {
+        scene.lights.push_back(default_sun(scene));
+        reader.follows_camera = true;
+    }
     read_environment(reader);
     read_shadows(reader);
     read_probes(reader);

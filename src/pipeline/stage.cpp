@@ -64,6 +64,7 @@ std::shared_ptr<const ProbeData> Stage::bake(Ledger& ledger, const ProgressCallb
     const ProbeSettings& settings = scene.probes;
     return cache_.get<ProbeData>(CacheKey("bake").add(settings.bake->identity), [&] {
         const Stopwatch clock;
+        const Uncounted not_the_frames;
         bake_.emplace(lay_out_probes(transport->scene), *settings.bake, settings.custom_values(), ledger,
                       Shard{});
         bake_->capture(*transport, progress);

@@ -19,31 +19,40 @@ Checkpoints::Checkpoints(const Path& output, WorkLabel label, uint32_t highest_l
       label_(std::move(label)),
       options_(std::move(options)),
       interval_seconds_(options_.interval_seconds.value_or(kUsualIntervalSeconds)) {
-    if (std::error_code error; !std::filesystem::exists(file_, error)) return;
-    try {
-        take_up(highest_level);
-    } catch (const Error& error) {
-        if (options_.must_resume) fail("{}; leave out --resume to start again", error.what());
-        options_.warn(
-            fmt::format("{}; starting again, and it is replaced at the next checkpoint", error.what()));
+    std::optional<Error> refusal;
+    for (const Path& file : {file_, older_file()}) {
+        try {
+            if (std::error_code error; !is_resumed_ && std::filesystem::exists(file, error))
+                take_up(file, output, highest_level);
+        } catch (const Error& error) {
+            if (file == file_) refusal = error;
+        }
     }
+    if (!refusal || is_resumed_) return;
+    if (options_.must_resume) fail("{}; leave out --resume to start again", refusal->what());
+    options_.warn(fmt::format("{}; starting again", refusal->what()));
 }
 
-void Checkpoints::take_up(uint32_t highest_level) {
-    SavedWork work(file_);
+void Checkpoints::take_up(const Path& file, const Path& output, uint32_t highest_level) {
+    SavedWork work(file);
     const WorkLabel& found = work.label();
-    if (found.is_finished && !options_.must_resume) return;
+    // Finished work is wanted unasked only if it never reached its output.
+    std::error_code absent;
+    if (found.is_finished && !options_.must_resume &&
+        std::filesystem::last_write_time(output, absent) >= std::filesystem::last_write_time(file))
+        return;
     if (found.kind != label_.kind || found.shard != label_.shard)
-        fail("{}: is of shard {}/{} of {}", file_.string(), found.shard.index + 1, found.shard.count,
+        fail("{}: is of shard {}/{} of {}", file.string(), found.shard.index + 1, found.shard.count,
              name_of(found.kind));
     if (found.inputs != label_.inputs)
-        fail("{}: was made from other inputs: {}", file_.string(),
+        fail("{}: was made from other inputs: {}", file.string(),
              first_difference(found.inputs, label_.inputs));
     if (work.highest_level() > highest_level)
-        fail("{}: has {} samples already, which is more than {}", file_.string(), work.highest_level(),
+        fail("{}: has {} samples already, which is more than {}", file.string(), work.highest_level(),
              highest_level);
     saved_ = std::move(work);
-    is_ours_ = is_resumed_ = true;
+    is_resumed_ = true;
+    is_ours_ = file == file_;
 }
 
 void Checkpoints::restore(Task& task) const {
@@ -55,7 +64,11 @@ bool Checkpoints::wants_pause() const {
 }
 
 void Checkpoints::save() {
+    // A mistyped command must not cost a night's work, so a checkpoint that was passed over is kept.
+    if (std::error_code absent; !is_ours_ && !is_resumed_)
+        std::filesystem::rename(file_, older_file(), absent);
     save_work(file_, label_, tasks);
+    if (!is_ours_ && is_resumed_) remove_file(older_file());
     is_ours_ = true;
     // Every task has taken its share of the old file by the first pause.
     saved_.reset();

@@ -25,7 +25,9 @@ public:
 
     bool is_resumed() const { return is_resumed_; }
     /// Whether the work was long enough for a checkpoint, or the user asked for them.
-    bool is_in_use() const { return is_ours_ || options_.must_resume || options_.interval_seconds; }
+    bool is_in_use() const {
+        return is_ours_ || is_resumed_ || options_.must_resume || options_.interval_seconds;
+    }
     /// Saves the finished work, so that samples can be added later.
     void keep();
     /// Once the output is written.
@@ -36,7 +38,8 @@ public:
     Path preview;
 
 private:
-    void take_up(uint32_t highest_level);
+    Path older_file() const { return Path(file_) += ".old"; }
+    void take_up(const Path& file, const Path& output, uint32_t highest_level);
     void save();
 
     SideFile lock_;

@@ -168,6 +168,7 @@ Box slope_region(const Field& field, const Vec3f& focus) {
 RootSettings complete_root_settings(const Field& field, RootSettings wanted, const Vec3f& focus) {
     const Box box = slope_region(field, focus);
     const float size = field.is_bounded() ? length(box.size()) : kUnboundedSize;
+    if (field.is_bounded()) wanted.region = box;
     if (wanted.region.empty())
         wanted.region = {focus - Vec3f(field.march.max_distance), focus + Vec3f(field.march.max_distance)};
     if (wanted.tolerance == 0) wanted.tolerance = 1e-5f * size;

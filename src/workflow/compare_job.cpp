@@ -185,8 +185,8 @@ std::string failure_summary(const Comparison& c) {
 void write_error_map(const Path& path, const Comparison& c) {
     const float* errors = c.metrics.flip_map.data();
     if (!format_of(path).floats)
-        return write_file(
-            path, codecs().encode(in_magma(errors, c.pair.width(), c.pair.height()), path.string(), false));
+        return write_file(path,
+                          encode_image(in_magma(errors, c.pair.width(), c.pair.height()), path.string()));
     Image map(c.pair.width(), c.pair.height(), {"R", "G", "B"});
     for (int channel = 0; channel < 3; ++channel) std::copy_n(errors, map.pixel_count(), map.plane(channel));
     write_image(path, map);

@@ -100,7 +100,8 @@ RenderJob::RenderJob(const SceneRequest& request, Path output, Cache& cache, Job
     outcome.is_part = options_.shard.has_value();
     const bool has_layers = outcome.is_part || format_of(output_).layers;
     // They load while the scene is loaded and rendered.
-    if (!has_layers) codecs_loaded_ = std::async(std::launch::async, [] { codecs(); });
+    if (!has_layers && format_of(output_).needs_codecs)
+        codecs_loaded_ = std::async(std::launch::async, [] { codecs(); });
     loaded_ = load_timed(request, cache, outcome);
     RenderSettings& settings = loaded_.scene.render;
     refuse_to_overwrite(loaded_.log, output_);

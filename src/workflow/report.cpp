@@ -27,7 +27,7 @@ Image shown(const ImagePair& pair, const Image& image) {
 }  // namespace
 
 std::string data_uri(const Image& shown) {
-    return "data:image/png;base64," + base64(codecs().encode(shown, "report.png", false));
+    return "data:image/png;base64," + base64(encode_image(shown, "report.png"));
 }
 
 std::string html_viewer(const Comparison& c, std::string_view names) {

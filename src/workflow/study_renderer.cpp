@@ -142,7 +142,10 @@ private:
         const std::string name = fmt::format("renders/{:016x}.exr", hash_bytes(job_inputs(loaded)));
         if (!is_ours(name)) return name;
         const auto [known, is_new] = seconds_.try_emplace(name);
-        if (is_new) known->second = render_if_missing(request, request_.folder / name);
+        if (is_new)
+            known->second =
+                render_if_missing(request, request_.folder / name,
+                                  !loaded.scene.render.is_sampled() && loaded.scene.render.exact.empty());
         if (is_new && manifest_) {
             manifest_->add_file(request_.folder / name, hash_file(request_.folder / name));
             manifest_->add_inputs(loaded.log.files, request_.file.parent_path());
@@ -151,7 +154,9 @@ private:
         return name;
     }
 
-    double render_if_missing(const SceneRequest& request, const Path& file) {
+    double render_if_missing(const SceneRequest& request, const Path& file, bool is_costed) {
+        // Another shard may be at the same picture.
+        const SideFile claim(file, ".claim", SideFile::IfHeld::kWait);
         try {
             const double seconds = parse_json(read_image(file).metadata.at(kCostKey)).at("seconds");
             ++study_.reused;
@@ -159,6 +164,8 @@ private:
         } catch (const std::exception&) {
             ++study_.rendered;
         }
+        // The cost of a picture that was resumed would be only that of its last stretch.
+        if (is_costed) remove_file(Path(file) += ".checkpoint");
         RenderJob job(request, file, cache_, options_);
         Costs costs = costs_so_far();
         job.render();

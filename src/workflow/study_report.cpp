@@ -88,7 +88,7 @@ void write_report(const Study& study, const Json& results, const Path& folder) {
     parallel_for(figures.size(), [&](size_t i) {
         const auto& [name, svg] = figures[i];
         write_file(folder / (name + ".svg"), svg);
-        write_file(folder / (name + ".png"), codecs().encode(codecs().draw_svg(svg, 2), "figure.png", false));
+        write_file(folder / (name + ".png"), encode_image(codecs().draw_svg(svg, 2), "figure.png"));
     });
     std::string body = fmt::format("<pre class=\"table\">{}</pre>", markup_text(summary_of(results)));
     for (const auto& [name, svg] : figures)

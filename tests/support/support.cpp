@@ -57,7 +57,7 @@ Path Sandbox::write(const std::string& name, std::string_view bytes) const {
 }
 
 Path Sandbox::write(const std::string& name, const Image& image) const {
-    if (extension_of(name) != ".exr") return write(name, codecs().encode(image, name, false));
+    if (extension_of(name) != ".exr") return write(name, encode_image(image, name));
     make_folders((folder_ / name).parent_path());
     write_image(folder_ / name, image);
     return folder_ / name;

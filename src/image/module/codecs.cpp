@@ -17,13 +17,6 @@ using OIIO::TypeDesc;
 /// Pixels cross between OpenImageIO's interleaved rows and our planes this many rows at a time.
 constexpr int kBandRows = 32;
 
-/// Integer formats do not agree on what to call the channels of a grey or colour picture.
-std::vector<std::string> channel_names(const OIIO::ImageSpec& spec) {
-    if (spec.nchannels > 4) return spec.channelnames;
-    const std::vector<std::string> by_count[] = {{"Y"}, {"Y", "A"}, {"R", "G", "B"}, {"R", "G", "B", "A"}};
-    return by_count[spec.nchannels - 1];
-}
-
 template <class Sample>
 bool read_pixels(OIIO::ImageInput& reader, Image& image) {
     const OIIO::ImageSpec& spec = reader.spec();
@@ -76,7 +69,9 @@ public:
         if (spec.depth > 1 || spec.deep) fail("{}: not a flat picture", name);
         with_context(name, [&] { check_image_size(spec.width, spec.height, size_t(spec.nchannels)); });
 
-        Image image(spec.width, spec.height, channel_names(spec));
+        // Formats do not agree on what to call the channels of a grey or colour picture.
+        Image image(spec.width, spec.height,
+                    spec.nchannels > 4 ? spec.channelnames : plain_channel_names(spec.nchannels));
         const bool read = spec.format == TypeDesc::UINT8 ? read_pixels<uint8_t>(*reader, image)
                                                          : read_pixels<float>(*reader, image);
         // A truncated JPEG or TIFF "succeeds", with an error on the side.
@@ -95,7 +90,7 @@ public:
         return image;
     }
 
-    std::string encode(const Image& image, const std::string& name, bool compress) const override {
+    std::string encode(const Image& image, const std::string& name) const override {
         const size_t stride = image.channels().size();
 
         OIIO::ImageSpec spec(image.width(), image.height(), int(stride),
@@ -105,8 +100,6 @@ public:
         for (const auto& [key, value] : image.metadata) spec.attribute(key, value);
         spec.attribute("DateTime", "");
         spec.attribute("oiio:UnassociatedAlpha", 1);
-        spec.attribute("png:compressionLevel", compress ? 6 : 1);
-        if (!compress) spec.attribute("png:filter", 16);
 
         std::vector<unsigned char> bytes;
 
