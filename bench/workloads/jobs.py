@@ -50,8 +50,8 @@ def measure_shards(options: Options) -> None:
     """Each is a whole process on one thread, so that its seconds are its work."""
     jobs: dict[str, list[str | Path]] = {
         "cornell.exr": ["render", prepare("cornell", options), "--samples=128"],
-        "probes.exr": ["render", EXAMPLES / "probes.toml", "--size=1280x720", "--exact=probes"],
-        "house.probes": ["bake", EXAMPLES / "probes.toml", "--samples=16384"],
+        "probes.exr": ["render", EXAMPLES / "probes.toml", "--size=1280x720", "--exact=probes", "-Drender.term_samples=24"],
+        "room.probes": ["bake", EXAMPLES / "probes.toml", "--samples=8192", "-Dprobes.spacing=0.5"],
     }
     rows = []
     for name, job in jobs.items():

@@ -13,6 +13,10 @@ void parallel_for(size_t count, const std::function<void(size_t)>& work);
 /// Calls `work(begin, end)` for consecutive ranges of `chunk` items.
 void parallel_chunks(size_t count, size_t chunk, const std::function<void(size_t, size_t)>& work);
 
+inline void parallel_invoke(std::initializer_list<std::function<void()>> jobs) {
+    parallel_for(jobs.size(), [&](size_t i) { jobs.begin()[i](); });
+}
+
 /// Runs `work` with this many threads at its disposal; 0 means one for each CPU that we may use.
 void with_threads(int threads, const std::function<void()>& work);
 

@@ -17,7 +17,7 @@ public:
     virtual ~Ledger() = default;
 
     /// Gives a new task whatever was done of it before.
-    virtual void restore(Task& /*task*/) const {}
+    virtual void restore(Task& /*task*/) {}
     /// Asked from any thread.
     virtual bool wants_pause() const { return false; }
     /// Called while no item is being worked on. It throws to end the work.

@@ -19,7 +19,7 @@ public:
     /// An unfinished checkpoint with this label is taken up, unless it has gone past `highest_level`.
     Checkpoints(const Path& output, WorkLabel label, uint32_t highest_level, CheckpointOptions options);
 
-    void restore(Task& task) const override;
+    void restore(Task& task) override;
     bool wants_pause() const override;
     void pause() override;
 

@@ -55,12 +55,12 @@ std::string latex_text(const std::string& text) {
 
 std::string base64(std::string_view bytes) {
     constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::string text;
+    std::string text((bytes.size() + 2) / 3 * 4, '=');
+    char* to = text.data();
     for (size_t i = 0; i < bytes.size(); i += 3) {
         uint32_t group = 0;
         for (size_t j = i; j < i + 3; ++j) group = group << 8 | (j < bytes.size() ? uint8_t(bytes[j]) : 0U);
-        for (size_t j = 0; j < 4; ++j)
-            text += i + j <= bytes.size() ? kDigits[group >> (18 - 6 * j) & 63] : '=';
+        for (size_t j = 0; j < 4 && i + j <= bytes.size(); ++j) *to++ = kDigits[group >> (18 - 6 * j) & 63];
     }
     return text;
 }

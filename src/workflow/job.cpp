@@ -30,7 +30,7 @@ bool has_part(const Path& output, const WorkLabel& label) {
     return true;
 }
 
-void MergedLedger::restore(Task& task) const {
+void MergedLedger::restore(Task& task) {
     for (const SavedWork& part : parts_) part.restore(task);
     const auto [lowest, highest] = task.level_range();
     if (lowest == 0 || lowest != highest)

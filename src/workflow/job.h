@@ -31,7 +31,7 @@ class MergedLedger final : public Ledger {
 public:
     explicit MergedLedger(const Parts& parts) : parts_(parts) {}
 
-    void restore(Task& task) const override;
+    void restore(Task& task) override;
     /// Fails if the parts are too small to hold this much, before memory is set aside on their word.
     void expect_bytes(double bytes) const;
 

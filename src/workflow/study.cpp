@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/parallel.h"
 #include "image/image_file.h"
 #include "workflow/insets.h"
 #include "workflow/report.h"
@@ -46,12 +47,22 @@ public:
             const Comparison comparison = compare_images(truth.whole.cropped(truth.whole.rect()),
                                                          picture.whole.cropped(picture.whole.rect()),
                                                          {.tolerance = {.judges_pixels = false}});
-            row.flip = flip_interval(comparison.metrics.values.at(Metric::kFlip), picture, truth);
-            write_image(picture_path(group.scene + " " + variant.name, ".exr"), picture.whole);
-            write_error_map(picture_path(group.scene + " " + variant.name + " flip", ".png"), comparison);
-            insets.add(variant.name, comparison);
-            if (page_bytes_ < kMostPageBytes)
-                page_bytes_ += (row.viewer = html_viewer(comparison, "truth,variant")).size();
+            // Encoding a picture takes one thread, and FLIP takes all that are left.
+            const std::string name = group.scene + " " + variant.name;
+            parallel_invoke(
+                {[&] {
+                     row.viewer =
+                         page_bytes_ < kMostPageBytes ? html_viewer(comparison, "truth,variant") : "";
+                 },
+                 [&] {
+                     write_image(picture_path(name, ".exr"), picture.whole);
+                     write_error_map(picture_path(name + " flip", ".png"), comparison);
+                     insets.add(variant.name, comparison);
+                 },
+                 [&] {
+                     row.flip = flip_interval(comparison.metrics.values.at(Metric::kFlip), picture, truth);
+                 }});
+            page_bytes_ += row.viewer.size();
             study.rows.push_back(std::move(row));
         }
         study.insets.push_back(insets.svg());
