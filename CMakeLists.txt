@@ -42,7 +42,8 @@ file(GLOB front_end_sources CONFIGURE_DEPENDS src/jit/front_end/*.cpp)
 add_executable(tehon-front-end ${front_end_sources} src/jit/compiler/spirv.cpp)
 target_link_libraries(tehon-front-end PRIVATE tehon_base glslang::glslang glslang::SPIRV
                       glslang::glslang-default-resource-limits SPIRV-Tools-opt)
-target_compile_options(tehon-front-end PRIVATE -O1)
+# glslang is built without the type information that this check reads.
+target_compile_options(tehon-front-end PRIVATE -O1 -fno-sanitize=vptr)
 target_compile_definitions(tehon-front-end PRIVATE TEHON_SANITIZE=$<BOOL:${TEHON_SANITIZE}>)
 
 foreach(module codecs compiler front-end)

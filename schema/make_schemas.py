@@ -108,7 +108,7 @@ MATERIAL = table(
                 "raw_normal quantize half_lambert takes_light_color clamp_light normal_map_to_base receives_shadows "
                 "soft_highlight add_highlight hard_rim",
      "integer": "queue bands", "vector": "face_forward", "numbers": "scroll_speed colors thresholds widths",
-     "shade": "first_shade second_shade", "text": "shader entry", "properties": "properties"},
+     "shade": "first_shade second_shade", "text": "shader entry unity_material", "properties": "properties"},
     type=choice("unlit lambert pbr urp-lit standard urp-toon toon-lit mtoon ramp double-shade custom"),
     alpha_mode=choice("opaque mask blend"), source_blend=FACTOR, destination_blend=FACTOR, cull=CULL,
     keywords={"type": ["array", "string"]}, varyings=named(TEXT),

@@ -18,7 +18,8 @@ add_dependencies(tehon-tests tehon tehon-gpu tehon-manuals golden_test)
 foreach(source IN LISTS test_sources)
   cmake_path(GET source STEM name)
   add_test(NAME ${name} COMMAND tehon-tests --filenames-as-tags "[#${name}]")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT RC_PARAMS=seed=7 TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+                       "RC_PARAMS=seed=7;LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/known_leaks.txt")
 endforeach()
 
 if(TEHON_FOR_LINT OR (TEHON_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang))

@@ -294,6 +294,35 @@ ENDHLSL
     CHECK_VECTOR(terms.at("result"), Vec3f(1, 2, 1.f / 255), 1e-3);
 }
 
+TEST_CASE(
+    "a custom shader gets its Properties' defaults, a .mat file's values, and light that fog has dimmed") {
+    const Sandbox box;
+    box.write("a.shader", R"(Shader "A" {
+Properties {
+    [MainColor] _Tint("Tint", Color) = (0.5, 1, 1, 1)
+    _Gain("Gain", Range(0, 9)) = 2
+    [NoScaleOffset] _Map("Map", 2D) = "white" {}
+}
+SubShader { Pass {
+HLSLPROGRAM
+float4 _Tint; float _Gain; sampler2D _Map;
+float4 frag(Varyings v) : SV_Target { return _Tint * _Gain * tex2D(_Map, v.uv) * GetMainLight().color.r; }
+ENDHLSL
+} } })");
+    box.write(
+        "a.mat",
+        "--- !u!21 &1\nMaterial:\n  m_SavedProperties:\n    m_Floats:\n    - _Gain: 3\n    m_Colors: []\n");
+    const std::string scene =
+        "render.size = [1, 1]\ncamera.position = [0, 0, 1]\nobjects.a = { shape = 'quad', material = 'm' }\n"
+        "materials.m = { type = 'custom', shader = 'a.shader' }\nlights.sun = { type = 'directional', "
+        "direction = [0, 0, -1], intensity = 3.14159265 }";
+    CHECK_VECTOR(pixel(box.render(scene), 0, 0), Vec3f(0.214041f, 1, 1) * 2, 1e-5);
+    CHECK_NEAR(pixel(box.render(scene, {"materials.m.unity_material=a.mat"}), 0, 0).y, 3, 1e-5);
+    // The light crosses three metres of fog to the quad, and one more to the camera.
+    CHECK_NEAR(pixel(box.render(scene, {"fog={absorption=0.1,range=2}", "render.exact=fog"}), 0, 0).y,
+               2 * std::exp(-0.4), 1e-3);
+}
+
 TEST_CASE("a bad material is named") {
     const Sandbox box;
     box.write("a.toml", "materials.skin = { type = 'mtoon', shading_toony = 1.5 }");

@@ -83,7 +83,7 @@ ImagePair::ImagePair(Image golden_file, Image capture_file, const Selection& sel
             }
         });
     }
-    counted_pixels_ = golden.pixel_count();
+
     if (selection.mask != nullptr) apply_mask(selection.mask->cropped(region));
 
     // Every few packets tell the brightness well enough.
@@ -109,14 +109,16 @@ void ImagePair::apply_mask(const Image& mask) {
     for (size_t i = 0; i < mask.pixel_count(); ++i) {
         mask_[i] = max_component(shown[i]);
         if (mask_[i] > 0) continue;
-        --counted_pixels_;
+
         // So that filters carry no error in from outside.
         for (int c = 0; c < int(golden.channels().size()); ++c) {
             float& expected = golden.plane(c)[i];
             capture.plane(c)[i] = expected = std::isfinite(expected) ? expected : 0;
         }
     }
-    if (counted_pixels_ == 0) fail("the mask is all black, so there is nothing to compare");
+    if (std::none_of(mask_.data(), mask_.data() + mask_.size(),
+                     [](float shown_here) { return shown_here > 0; }))
+        fail("the mask is all black, so there is nothing to compare");
 }
 
 void ImagePair::guess_kinds() {

@@ -25,7 +25,6 @@ public:
 
     /// The lanes of a packet that count, given where its row or the picture ends.
     Mask counted(size_t first, size_t end) const;
-    size_t counted_pixels() const { return counted_pixels_; }
     /// As a Fragility: the golden's own marks, or a guess from its contrast.
     Int kinds(size_t first) const {
         return clamp(to_int(Float::load(kinds_.data() + first)), 0, int(kFragilities) - 1);
@@ -59,7 +58,6 @@ private:
     Image radiance_;
     Buffer<float> kinds_, mask_;
     bool has_marks_ = false;
-    size_t counted_pixels_ = 0;
     int bits_ = 0;
     /// Below this brightness errors are absolute, so that they do not blow up in the dark.
     float level_ = 1;

@@ -1,6 +1,7 @@
 // Joins a user's fragment function to the renderer.
 #include "base/embedded.h"
 #include "load/fragment_source.h"
+#include "load/shader_properties.h"
 #include "load/user_code.h"
 #include "scene/custom_record.h"
 
@@ -104,7 +105,7 @@ Properties lighting_properties(const Scene& scene) {
     return {{"tehon_shadows", Numbers{1}},
             {"tehon_main_direction",
              numbers(main != nullptr ? -main->direction : Vec3f(axes_of(scene.convention).up))},
-            {"tehon_main_color", numbers(main != nullptr ? main->shader_color() : Vec3f(0))},
+
             {"tehon_screen", Numbers{double(scene.render.size.x), double(scene.render.size.y),
                                      scene.render.bottom_origin ? 1.0 : 0.0}},
             {"tehon_additional_lights", Numbers{double(lights)}},
@@ -121,6 +122,8 @@ Custom read_custom(SceneReader& reader, Table& table) {
     const std::optional<Path> path = reader.inputs.find(file);
     const auto kernel = std::make_shared<Kernel>();
     Properties properties = read_properties(reader, table.table("properties"));
+    const std::optional<Path> material =
+        table.has("unity_material") ? reader.inputs.find(table.file("unity_material")) : std::nullopt;
     table.has("entry");
     table.has("keywords");
     table.table("varyings").pass_over();
@@ -130,6 +133,11 @@ Custom read_custom(SceneReader& reader, Table& table) {
     const FragmentSource file_source =
         with_context(path->string(), [&] { return read_fragment_source(whole); });
     const std::string& text = file_source.text;
+    if (extension_of(*path) == ".shader") {
+        properties.merge(shader_properties(reader, parse_shader_file(whole, path->string()), material));
+    } else if (material) {
+        table.refuse("unity_material", "needs a .shader file, whose Properties say what its values are");
+    }
     if (!file_source.vertex_function.empty()) {
         reader.inputs.warn(fmt::format(
             "{}: the vertex function {} is not run; the usual varyings are filled in by their names",

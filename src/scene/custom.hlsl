@@ -12,7 +12,8 @@ struct Light {
 // Reading this tells tehon that shadows are wanted at all.
 uniform float tehon_shadows;
 uniform float3 tehon_main_direction;
-uniform float3 tehon_main_color;
+// It varies where exact fog dims it.
+#define tehon_main_color tehon_load3(49)
 uniform int tehon_additional_lights;
 // The picture's size, and 1 if its rows count from the bottom.
 uniform float3 tehon_screen;

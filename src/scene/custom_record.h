@@ -20,6 +20,7 @@ struct CustomRecord {
     Float main_shadow;             // 32
     Vec4 argument;                 // 33
     std::array<Float, 12> answer;  // 37
+    Vec3 main_color;               // 49
 };
 
 enum class CustomService {

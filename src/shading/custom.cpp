@@ -84,6 +84,7 @@ void shade_custom(std::span<CustomFragment> fragments) {
             r.fog_factor = point.fog_factor;
             r.facing = select(s.front, Float(1), -1);
             r.color = {s.color, s.alpha};
+            r.main_color = point.main_light() != nullptr ? point.main_light()->color() : Vec3(0);
             r.main_shadow = point.main_light() != nullptr ? point.main_light()->shadow : 1;
         }
         fragments[0].point.material.as<Custom>()->kernel->run(

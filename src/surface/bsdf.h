@@ -22,7 +22,6 @@ public:
     Vec3 receiving_normal() const { return keep(!is_glass_, frame_.z); }
     Mask is_window() const { return any(is_glass_) ? is_glass_ & glass_.is_window() : false; }
     Mask is_clear() const { return any(is_glass_) ? is_glass_ & glass_.is_clear() : false; }
-    Mask is_lambert() const { return !(is_glass_ | is_opaque_); }
 
 private:
     /// A shading normal must not let light through the face itself.

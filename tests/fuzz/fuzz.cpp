@@ -28,8 +28,7 @@ std::string with_true_hash(std::string bytes) {
 
 /// What is valid but long to render would look like a hang, so it is cut down.
 void load_and_render(const Path& file) {
-    static Cache cache;
-    cache.drop_unused();
+    Cache cache;
     Scene scene =
         load_scene({file, {parse_assignment("render={size=[9,5],crop=[0,0,9,5]}", "")}}, cache).scene;
     scene.render.samples = scene.render.term_samples = 2;
