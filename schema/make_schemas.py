@@ -169,8 +169,8 @@ TOLERANCE = closed({
     "mask": TEXT, "region": {"type": "array", "items": {"type": "integer"}, "minItems": 4, "maxItems": 4}})
 
 LAYER: dict[str, Schema] = {"set": {"type": "object"}, "tolerance": ref("tolerance"), "format": TEXT}
-SUITE = closed({**LAYER, "platforms": named(closed(LAYER)),
-                "cases": named({**closed({**LAYER, "scene": TEXT, "vary": {"type": "object"}}), "required": ["scene"]})})
+CASE = {**closed({**LAYER, "scene": TEXT, "vary": {"type": "object"}}), "required": ["scene"]}
+SUITE = closed({**LAYER, "platforms": named(closed(LAYER)), "cases": named(CASE)})
 
 
 def write(name: str, schema: Schema, definitions: dict[str, Schema]) -> None:

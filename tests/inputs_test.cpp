@@ -57,6 +57,11 @@ TEST_CASE("a project gives the same picture however its files are saved, named a
     const auto as_is = [](std::string&, std::string&) {};
     const Image clean = render_project("a", as_is);
     CHECK(same_bits(clean, render_project("主人公 final (2)", as_is)));
+    CHECK(same_bits(clean, render_project("a", [](std::string& name, std::string& text) {
+                        if (!name.ends_with(".toml"))
+                            text =
+                                (name.ends_with(".hlsl") ? "// old\r" : "") + join(split(text, '\n'), "\r");
+                    })));
     CHECK(same_bits(clean, render_project("a", [](std::string&, std::string& text) {
                         text = "\xEF\xBB\xBF" + join(split(text, '\n'), "\r\n");
                     })));

@@ -22,7 +22,8 @@ def _empty_folder(options: Options) -> Path:
 
 def measure_sequence(options: Options) -> None:
     rows = []
-    for name, flags in (("fog", []), ("interior", ["--size=480x270", "--samples=2"]), ("toon", [])):
+    scenes: dict[str, list[str]] = {"fog": [], "interior": ["--size=480x270", "--samples=2"], "toon": []}
+    for name, flags in scenes.items():
         peaks = []
         for frames in (20, 200):
             pattern = _empty_folder(options) / "f.####.exr"
@@ -37,10 +38,9 @@ def measure_sequence(options: Options) -> None:
 
 def measure_checkpoints(options: Options) -> None:
     """One is forced into each second, since one a minute would be lost in the noise of the timing."""
-    frame = ["render", prepare("cornell", options), "--size=1920x1080", "--samples=48"]
-    plain, saving = (
-        tehon.seconds(run(tehon.command(options, *frame, *flags, "-o", _empty_folder(options) / "a.exr")), "render")
-        for flags in ([], ["--checkpoint=1"]))
+    frame = ["render", str(prepare("cornell", options)), "--size=1920x1080", "--samples=48"]
+    command = tehon.command(options, *frame, "-o", _empty_folder(options) / "a.exr")
+    plain, saving = tehon.seconds(run(command), "render"), tehon.seconds(run([*command, "--checkpoint=1"]), "render")
     each = (saving - plain) / plain
     print_table("checkpoints: 1080p, path mode", ["Seconds for each, with its picture", "Share, at one a minute"],
                 [[f"{each:.2f}", f"{100 * each / 60:.2f}%"]])
@@ -50,7 +50,8 @@ def measure_shards(options: Options) -> None:
     """Each is a whole process on one thread, so that its seconds are its work."""
     jobs: dict[str, list[str | Path]] = {
         "cornell.exr": ["render", prepare("cornell", options), "--samples=128"],
-        "probes.exr": ["render", EXAMPLES / "probes.toml", "--size=1280x720", "--exact=probes", "-Drender.term_samples=24"],
+        "probes.exr": ["render", EXAMPLES / "probes.toml", "--size=1280x720", "--exact=probes",
+                       "-Drender.term_samples=24"],
         "room.probes": ["bake", EXAMPLES / "probes.toml", "--samples=8192", "-Dprobes.spacing=0.5"],
     }
     rows = []

@@ -4,7 +4,7 @@ from assets.catalogue import prepare
 from harness import tehon
 from harness.errors import Unavailable
 from harness.options import Options
-from harness.process import run
+from harness.process import Command, run
 from harness.report import print_table
 from workloads.shader import llvmpipe_environment
 
@@ -18,7 +18,7 @@ def measure(options: Options) -> None:
         scene = prepare(name, options)
         for extension in ("exr", "png"):
             ours = tehon.command(options, "render", scene, "-o", options.output(f"process.tehon.{extension}"))
-            theirs = [peer, scene, "-o", options.output(f"process.llvmpipe.{extension}")]
+            theirs: Command = [peer, scene, "-o", options.output(f"process.llvmpipe.{extension}")]
             # In turns, so that both meet the same machine. Mesa's cache of shaders is on, and warm.
             times = [(run(ours).seconds, run(theirs, llvmpipe_environment(options)).seconds)
                      for _ in range(options.repeats)]

@@ -160,6 +160,9 @@ void blank(std::string& text, size_t begin, size_t end) {
 
 std::string without_comments(std::string_view text) {
     std::string code(text);
+    // A carriage return by itself ends a line too.
+    for (size_t at = 0; at < code.size(); ++at)
+        code[at] = code[at] == '\r' && code[at + 1] != '\n' ? '\n' : code[at];
     for (size_t at = 0; (at = code.find_first_of("/\"", at)) != std::string::npos;) {
         size_t end = at + 1;
         if (code[at] == '"') {
