@@ -46,7 +46,8 @@ TEST_CASE("work that is killed at random moments ends with the bits of an unbrok
     std::mt19937 random(11);
     int kills = 0;
     for (int code = 137; code == 137 && kills < 6; kills += code == 137 ? 1 : 0) {
-        code = box.run(once_saved(whole + "out/" + output + " --resume", "out/" + output + ".checkpoint") +
+        code = box.run(once_saved(fmt::format("{}out/{} --resume", whole, output),
+                                  fmt::format("out/{}.checkpoint", output)) +
                        fmt::format("sleep 0.{:03}; kill -KILL $!; wait $!", random() % (1 + 20 * kills)))
                    .code;
         REQUIRE((code == 137 || code == 0));

@@ -57,12 +57,12 @@ TEST_CASE("settings past their limits are refused") {
 TEST_CASE("nesting past its limit is refused, in every format") {
     constexpr size_t kDeep = 100'000;
     const Sandbox box;
-    const std::string open(kDeep, '['), close(kDeep, ']');
+    const std::string arrays = std::string(kDeep, '[') + std::string(kDeep, ']');
     for (const auto& [name, text, message] : std::vector<std::array<std::string, 3>>{
-             {"a.toml", "time = " + open + close, "nest"},
+             {"a.toml", "time = " + arrays, "nest"},
              {"a.toml", "a = " + repeated("{ a = ", kDeep) + "1" + repeated(" }", kDeep), "nest"},
              {"a.toml", "[a" + repeated(".a", kDeep) + "]", "64 parts"},
-             {"a.gltf", "{\"extras\": " + open + close + "}", "nested"},
+             {"a.gltf", "{\"extras\": " + arrays + "}", "nested"},
              {"a.hlsl",
               "float DistanceFunction(float3 p) " + std::string(kDeep, '{') + std::string(kDeep, '}'),
               "nested"},
@@ -82,7 +82,7 @@ TEST_CASE("nesting past its limit is refused, in every format") {
         box.write(name, text);
         check_refused(box, "inspect " + name, message);
     }
-    box.write("a.asset", "MonoBehaviour: " + open + close);
+    box.write("a.asset", "MonoBehaviour: " + arrays);
     box.write("a.toml", "convention = 'unity'\nprobes.file = 'a.asset'");
     check_refused(box, "inspect a.toml", "a.asset:");
 }

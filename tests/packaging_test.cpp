@@ -118,7 +118,7 @@ TEST_CASE("the scene schema has every key and every choice that the readers know
         for (const std::string& key : offered_in(box.error_of("a.toml", {setting, path + ".zzzzzzzz=1"}))) {
             CAPTURE(key);
             REQUIRE(schema_at(root, path)["properties"].contains(key));
-            const Json schema = schema_at(root, path + "." + key),
+            const Json schema = schema_at(root, fmt::format("{}.{}", path, key)),
                        choices = schema.value("items", schema).value("enum", Json());
             if (choices.is_null() || key == "shape") continue;
             const std::vector<std::string> known =

@@ -143,7 +143,7 @@ TEST_CASE("compression loses nothing, and half floats touch only the colours") {
     REQUIRE(box.run(command + "plain.exr").code == 0);
     const Image plain = read_image(box / "plain.exr");
     for (const std::string method : {"zip", "zips", "piz", "rle"}) {
-        REQUIRE(box.run(command + "small.exr --compression " + method).code == 0);
+        REQUIRE(box.run(fmt::format("{}small.exr --compression {}", command, method)).code == 0);
         CHECK(same_bits(plain, read_image(box / "small.exr")));
         CHECK(std::filesystem::file_size(box / "small.exr") < std::filesystem::file_size(box / "plain.exr"));
     }

@@ -8,7 +8,6 @@
 #include <ImfOutputFile.h>
 #include <ImfStringAttribute.h>
 #include <ImfThreading.h>
-#include <ImfVersion.h>
 
 #include "base/parallel.h"
 
@@ -108,7 +107,7 @@ size_t to_halves(std::span<const float> values, std::vector<Imath::half>& halves
 
 }  // namespace
 
-bool is_exr(std::string_view bytes) { return bytes.size() >= 4 && Imf::isImfMagic(bytes.data()); }
+bool is_exr(std::string_view bytes) { return bytes.starts_with("v/1\x01"); }
 
 Image decode_exr(std::string_view bytes, const std::string& name) try {
     // The reader allocates by the header's word, before we can look at it.

@@ -1,6 +1,8 @@
 // The file that holds a checkpoint, or one shard's part of a job. docs/batch.md gives its layout.
 #pragma once
 
+#include <map>
+
 #include "base/file_writer.h"
 #include "base/names.h"
 #include "base/task.h"

@@ -18,7 +18,7 @@ foreach(path IN LISTS embedded_files)
 endforeach()
 configure_file(src/embedded.cpp.in embedded.cpp @ONLY)
 
-add_executable(tehon-gpu
+add_library(tehon-gpu-renderer OBJECT
     src/bugs.cpp
     src/constants.cpp
     src/context.cpp
@@ -27,7 +27,7 @@ add_executable(tehon-gpu
     src/image.cpp
     src/main.cpp
     src/mesh.cpp
-    src/pfm.cpp
+    
     src/probe_file.cpp
     src/program.cpp
     src/renderer.cpp
@@ -39,12 +39,18 @@ add_executable(tehon-gpu
     src/target.cpp
     src/textures.cpp
     "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
-set_target_properties(tehon-gpu PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-target_include_directories(tehon-gpu PRIVATE src)
-target_compile_features(tehon-gpu PRIVATE cxx_std_20)
-target_compile_options(tehon-gpu PRIVATE -Wall -Wextra -Werror)
-target_link_libraries(tehon-gpu PRIVATE
+target_include_directories(tehon-gpu-renderer PUBLIC src)
+target_compile_features(tehon-gpu-renderer PUBLIC cxx_std_20)
+target_compile_options(tehon-gpu-renderer PUBLIC -Wall -Wextra -Werror)
+target_link_libraries(tehon-gpu-renderer PUBLIC
     CLI11::CLI11 fmt::fmt OpenGL::EGL OpenGL::OpenGL tinyobjloader::tinyobjloader tomlplusplus::tomlplusplus)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+add_executable(tehon-gpu src/pfm.cpp)
+target_link_libraries(tehon-gpu PRIVATE tehon-gpu-renderer)
 if(COMMAND tehon_group_for_lint)  # absent when this folder is built alone
-    tehon_group_for_lint(tehon-gpu)
+    # For the benchmark of whole processes: the same program, writing any format.
+    add_executable(tehon-gpu-oiio src/oiio.cpp)
+    target_link_libraries(tehon-gpu-oiio PRIVATE tehon-gpu-renderer PkgConfig::OpenImageIO)
+    tehon_group_for_lint(tehon-gpu-renderer)
 endif()

@@ -88,11 +88,11 @@ inline std::string quote(const Path& path) { return shell_word(path.string()); }
         for (int axis = 0; axis < 3; ++axis) CHECK_NEAR(got[axis], wanted[axis], tolerance); \
     } while (false)
 
-#define CHECK_HOLDS(text, part)                       \
-    do {                                              \
-        const std::string whole(text);                \
-        CAPTURE(whole);                               \
-        CHECK(whole.find(part) != std::string::npos); \
+#define CHECK_HOLDS(text, part)                            \
+    do {                                                   \
+        const std::string whole = fmt::format("{}", text); \
+        CAPTURE(whole);                                    \
+        CHECK(whole.find(part) != std::string::npos);      \
     } while (false)
 
 #define CHECK_AGREES(found, ...)              \

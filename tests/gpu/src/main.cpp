@@ -11,7 +11,7 @@
 #include "bugs.hpp"
 #include "context.hpp"
 #include "error.hpp"
-#include "pfm.hpp"
+#include "output.hpp"
 #include "renderer.hpp"
 #include "scene_file.hpp"
 #include "target.hpp"
@@ -86,7 +86,7 @@ void render(const Options& options) {
         fmt::print("{{\"renderer\": \"{}\", \"seconds_per_frame\": {:.6g}}}\n", context.renderer(),
                    best_seconds_per_frame(renderer, target, options.timed_frames));
     }
-    if (!options.output.empty()) write_pfm(options.output, scene.size, target.read());
+    if (!options.output.empty()) write_picture(options.output, scene.size, target.read());
 }
 
 int run(int argc, char** argv) {

@@ -7,7 +7,7 @@
 
 namespace gpu {
 
-/// Writes a Portable Float Map. Like OpenGL, it holds the bottom row first.
-void write_pfm(const std::filesystem::path& path, Size size, std::span<const float> rgb);
+/// As in OpenGL, the bottom row comes first. The program is linked with one of two writers: PFM, or OpenImageIO.
+void write_picture(const std::filesystem::path& path, Size size, std::span<const float> rgb);
 
 }  // namespace gpu
