@@ -1,7 +1,7 @@
 // What is kept from one frame or scene to the next: models, textures, compiled shaders, BVHs and bakes.
 #pragma once
 
-#include <functional>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <string>
@@ -24,7 +24,7 @@ public:
 
     /// By its address. The entry keeps it alive, so that nothing else can come to have that address.
     CacheKey& hold(std::shared_ptr<const void> object) {
-        add(object.get());
+        add(reinterpret_cast<uintptr_t>(object.get()));
         held_.push_back(std::move(object));
         return *this;
     }

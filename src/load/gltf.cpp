@@ -108,7 +108,7 @@ private:
                                                        primitive.indices, primitive.mode, weights, skin}];
         if (shared) return shared;
         CacheKey key("gltf mesh");
-        key.hold(file_).add(&primitive, scene_from_model_, weights.size());
+        key.hold(file_).add(reinterpret_cast<uintptr_t>(&primitive), scene_from_model_, weights.size());
         for (const double weight : weights) key.add(weight);
         for (const Matrix& joint : joints) key.add(joint);
         return shared = inputs_.cache.get<Mesh>(key, [&] {

@@ -220,8 +220,8 @@ std::vector<Image> read_renders(const Path& folder, const std::vector<std::strin
     parallel_for(files.size(), [&](size_t i) {
         Image image = read_image(folder / inner_path(files[i]));
         const std::array<int, 3> colors = image.color_channels();
-        images[i] =
-            std::move(image).rearranged(image.rect(), {colors.begin(), colors.end()}, {"R", "G", "B"});
+        const Rect whole = image.rect();
+        images[i] = std::move(image).rearranged(whole, {colors.begin(), colors.end()}, {"R", "G", "B"});
     });
     return images;
 }

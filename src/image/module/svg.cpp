@@ -24,8 +24,9 @@ Image draw_with_librsvg(std::string_view svg, double scale) {
     for (int y = 0; y < image.height(); ++y) {
         const unsigned char* bgrx = cairo_image_surface_get_data(surface.get()) +
                                     ptrdiff_t{y} * cairo_image_surface_get_stride(surface.get());
-        for (int i = 0; i < 3 * image.width(); ++i)
-            image.row(i % 3, y)[i / 3] = float(bgrx[i / 3 * 4 + 2 - i % 3]) / 255;
+        for (int c = 0; c < 3; ++c) {
+            for (int x = 0; x < image.width(); ++x) image.row(c, y)[x] = float(bgrx[4 * x + 2 - c]) / 255;
+        }
     }
     return image;
 }
