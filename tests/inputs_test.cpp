@@ -102,10 +102,7 @@ TEST_CASE("text that is not UTF-8, and names that could mean two files, are refu
     box.write("Tex.exr", make_image(1, 1, [](int, int) { return Vec3f(0.25f); }));
     box.write("tex.exr", make_image(1, 1, [](int, int) { return Vec3f(0.5f); }));
     CHECK(shown_texture(box, "Tex.exr").x == 0.25f);
-    CHECK_THROWS_WITH(shown_texture(box, "TEX.exr"),
-                      Catch::Matchers::Predicate<std::string>([](const std::string& text) {
-                          return text.find("could mean") != std::string::npos;
-                      }));
+    CHECK_HOLDS(box.error_of("scene.toml", {"materials.m.texture=TEX.exr"}), "could mean");
 
     for (const std::string line : {"time = 0,5", "[materials.肌]", "time =\u3000 1"}) {
         box.write("a.toml", line);
