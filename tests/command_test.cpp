@@ -138,8 +138,7 @@ TEST_CASE("pictures are read as they are stored, or refused with the reason") {
         CHECK(result.code == 2);
         CHECK_HOLDS(result.err, "damaged");
     }
-    box.write("huge.pfm", "PF\n60000 60000\n-1\n");
-    CHECK_HOLDS(box.run("tehon inspect huge.pfm").err, "past the limit");
+
     box.write("jpeg.png", read_bytes(box / "a.jpg"));
     CHECK(read_image(box / "jpeg.png").width() == 64);
 

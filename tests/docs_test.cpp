@@ -61,7 +61,7 @@ TEST_CASE("every link in the manual leads somewhere") {
             REQUIRE(std::filesystem::exists(target));
             if (match->str(2).empty()) continue;
             const std::string headings = std::regex_replace(
-                std::regex_replace(lowercase(read_bytes(target)), std::regex("[^a-z0-9# \n-]"), ""),
+                std::regex_replace(lowercase(read_bytes(target)), std::regex("[^a-z0-9_# \n-]"), ""),
                 std::regex(" "), "-");
             CHECK(headings.find("#-" + match->str(2) + "\n") != std::string::npos);
         }

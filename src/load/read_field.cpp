@@ -97,6 +97,9 @@ FieldFile read_field_file(SceneReader& reader, Table& object, const Path& path, 
     const ShaderFile shader = parse_shader_file(
         extension == ".txt" ? expand_template(file.code, path.string(), object.table("template")) : file.code,
         path.string());
+    if (!shader.has_distance)
+        fail("{}: has no \"// @block DistanceFunction\", so it is not a shader that uRaymarching generated",
+             path.string());
     file.properties.merge(shader_properties(
         reader, shader,
         object.has("unity_material") ? reader.inputs.find(object.file("unity_material")) : std::nullopt));

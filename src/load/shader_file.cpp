@@ -79,7 +79,7 @@ ShaderFile parse_shader_file(const std::string& text, const std::string& name) {
     enum { kBefore, kOpening, kInside, kAfter } properties = kBefore;
     std::vector<std::string> attributes;
     ptrdiff_t open_braces = 0;
-    bool has_distance = false;
+
     for (int number = 1; !raw_lines.empty(); ++number, file.code += '\n') {
         const std::string_view raw = take_line(raw_lines);
         std::string line(trim(take_line(code_lines)).substr(0, kLongestLine));
@@ -87,7 +87,7 @@ ShaderFile parse_shader_file(const std::string& text, const std::string& name) {
             trim(raw).starts_with("//") ? words_of(trim(raw).substr(2)) : std::vector<std::string>();
         if (!words.empty() && (words[0] == "@block" || words[0] == "@endblock")) {
             block = words[0] == "@block" && words.size() > 1 ? words[1] : "";
-            has_distance |= block == "DistanceFunction";
+            file.has_distance |= block == "DistanceFunction";
         } else if (!block.empty() && properties != kInside) {
             file.code += raw;
             file.is_2016 |= std::regex_search(line, std::regex(R"(\b_Scale\b)")) &&
@@ -104,9 +104,7 @@ ShaderFile parse_shader_file(const std::string& text, const std::string& name) {
             read_state(line, file);
         }
     }
-    if (!has_distance)
-        fail("{}: has no \"// @block DistanceFunction\", so it is not a shader that uRaymarching generated",
-             name);
+
     return file;
 }
 

@@ -1,4 +1,4 @@
-// What matters in a ShaderLab file that uRaymarching generated.
+// What matters in a ShaderLab file: its properties, and what uRaymarching generated in it.
 #pragma once
 
 #include <map>
@@ -25,6 +25,7 @@ struct ShaderFile {
     std::map<std::string, std::string> defines;
     /// The words after the first Cull, Blend, ZWrite and Fallback, by the keyword in lower case.
     std::map<std::string, std::vector<std::string>> states;
+    bool has_distance = false;
     bool has_shadow_caster = false;
     bool is_urp = false;
     bool is_2016 = false;

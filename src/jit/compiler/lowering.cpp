@@ -173,13 +173,19 @@ private:
     void emit_computation(const Instruction& instruction) {
         const Operation operation{ir_, module_, request_, instruction,
                                   [this](Id id) { return value_of(id); }};
-        if (instruction.op == spv::OpExtInst && instruction[1] == GLSLstd450Modf) {
+        if (instruction.op == spv::OpExtInst &&
+            (instruction[1] == GLSLstd450Modf || instruction[1] == GLSLstd450ModfStruct)) {
             Reals whole = operation.reals(2), fraction = whole;
             for (size_t i = 0; i < whole.size(); ++i) {
                 whole[i] = trunc(whole[i]);
                 fraction[i] = fraction[i] - whole[i];
             }
-            store(instruction[3], as_values(whole));
+            // Later releases of glslang return both parts in a struct.
+            if (instruction[1] == GLSLstd450Modf) {
+                store(instruction[3], as_values(whole));
+            } else {
+                fraction.insert(fraction.end(), whole.begin(), whole.end());
+            }
             return define(instruction.result, as_values(fraction));
         }
         std::optional<Values> result = lower_arithmetic(operation);
