@@ -93,6 +93,18 @@ TEST_CASE("bad usage and bad input exit with 2, one message, and the old picture
     CHECK(read_bytes(box / "a.png") == "old");
 }
 
+TEST_CASE(
+    "a scene with no light gets a warning, and lights that are pi too bright are named under a true sky") {
+    const Sandbox box;
+    box.write("dark.toml", "render.size = [8, 8]\nobjects.a.shape = 'cube'");
+    CHECK_HOLDS(box.run("tehon render dark.toml -o a.exr").err, "nothing gives light");
+    const std::string toon = "tehon render --size 160x90 " + quote(source_path("scenes/toon.toml"));
+    CHECK_HOLDS(box.run(toon + " -o a.exr; " + toon +
+                        " -o b.exr -D lights.sun.intensity=9.87; tehon compare a.exr b.exr")
+                    .out,
+                "which is pi");
+}
+
 TEST_CASE("a write that fails exits with 3 and leaves nothing behind") {
     const Sandbox box;
     box.write("a.toml", kScene);

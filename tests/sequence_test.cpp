@@ -37,6 +37,7 @@ TEST_CASE("keyframes are interpolated, and hold still beyond their ends") {
     // On even keys, a Catmull-Rom spline follows a parabola exactly.
     CHECK(keyframed_at("keyframes = [[0, 0], [1, 1], [2, 4], [3, 9]], interpolation = 'cubic'", 1.5) ==
           "2.25");
+    CHECK(keyframed_at("keyframes = [[0, 3], [1, 0], [2, 0], [3, 3]], interpolation = 'cubic'", 1.5) == "0");
     // A third of the way from nothing to a quarter turn about z, whose quaternion is given negated.
     const Json turned = Json::parse(keyframed_at(
         "keyframes = [[0, [0, 0, 0, 1]], [3, [0, 0, -0.70710678, -0.70710678]]]", 1, "rotation"));

@@ -89,6 +89,7 @@ TEST_CASE("merge refuses parts that are missing, repeated, damaged or from other
     CHECK_HOLDS(box.run("tehon render a.toml --shard 2/3 -o 1.part").err, "holds shard 1/3 of this job");
     CHECK_HOLDS(box.run("tehon render a.toml --shard 2/3 -o 2.part --mode path --noise 0.1").err,
                 "fixed number of samples");
+    CHECK_HOLDS(box.run("tehon render a.toml --shard 2/3 -o whole.exr").err, "is not a part");
     CHECK_HOLDS(box.run("tehon compare 1.part whole.exr").err, "tehon merge");
     for (const std::string bad : {"0/3", "4/3", "1", "1/0"})
         CHECK(box.run("tehon render a.toml -o x --shard " + bad).code == 2);

@@ -39,7 +39,11 @@ ExitCode run_merge(const Arguments& arguments, Console& console) {
     switch (kind) {
         case JobKind::kPicture: print_picture(merge_picture(parts, output), output, console); break;
         case JobKind::kBake: print_bake(merge_bake(parts, output), console); break;
-        case JobKind::kPictures: return print_batch(merge_batch(parts, output), console);
+        case JobKind::kPictures: {
+            const std::vector<BatchResult> results = merge_batch(parts, output);
+            console.say(fmt::format("Merged into {}, from {} shards:", output.string(), parts.size()));
+            return print_batch(results, console);
+        }
         case JobKind::kCheck: return merge_verdicts(parts, arguments, console);
         case JobKind::kStudy: finish_study(merge_study(parts, output), output, console); break;
     }

@@ -21,6 +21,7 @@ struct Layout {
 struct Coloring {
     std::optional<Finding> finding;
     std::function<Vec3(const Vec3& radiance, Float alpha)> apply;
+    bool spares_background = false;
 };
 
 std::vector<Layout> layouts() {
@@ -97,8 +98,12 @@ public:
             }
             low = coloring.apply(low, s.alpha);
             high = pair_.golden_is_quantized() ? coloring.apply(high, s.alpha) : low;
-            off += size_t(count(s.lanes & (pair_.error(low, high, s.value) >
-                                           allowed_error(tolerance_, pair_.kinds(s.first)))));
+            const Float allowed = allowed_error(tolerance_, pair_.kinds(s.first));
+            Mask is_off = pair_.error(low, high, s.value) > allowed;
+            if (coloring.spares_background)
+                is_off = select(Float::load(pair_.parts.plane(0) + s.first) == 0,
+                                pair_.error(s.first) > allowed, is_off);
+            off += size_t(count(s.lanes & is_off));
             if (off > enough) break;
         }
         return off;
@@ -182,6 +187,12 @@ std::vector<Coloring> colorings(const ImagePair& pair, float gain) {
                    [=](const Vec3& c, Float alpha) { return plain(keep(alpha > 0, c / alpha), alpha); }});
     all.push_back({Finding{"exposure", describe_gain(gain)},
                    [=](const Vec3& c, Float alpha) { return plain(c * gain, alpha); }});
+    // A mistake in the lighting leaves the sky as it was.
+    for (const float factor :
+         pair.parts.channels().empty() ? std::vector<float>() : std::vector{kPi, kInvPi}) {
+        all.push_back({Finding{"exposure", describe_gain(factor) + " The background is right."},
+                       [=](const Vec3& c, Float alpha) { return plain(c * factor, alpha); }, true});
+    }
     return all;
 }
 

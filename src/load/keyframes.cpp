@@ -35,6 +35,7 @@ bool can_mix(const Node& a, const Node& b) {
 }
 
 /// The weights add up to 1. They apply to differences, so that a value which holds still keeps its bits.
+/// It stays within the values that it is mixed from, so that a spline does not take a light below zero.
 Node mixed(const Mix& mix) {
     Node result = *mix[0].second;
     if (auto* items = std::get_if<Node::Array>(&result.value)) {
@@ -46,9 +47,13 @@ Node mixed(const Mix& mix) {
         return result;
     }
     const double first = *number_in(result);
-    double sum = first;
-    for (const auto& [weight, node] : mix) sum += weight * (*number_in(*node) - first);
-    result.value = sum;
+    double sum = first, lowest = first, highest = first;
+    for (const auto& [weight, node] : mix) {
+        sum += weight * (*number_in(*node) - first);
+        lowest = min(lowest, *number_in(*node));
+        highest = max(highest, *number_in(*node));
+    }
+    result.value = min(max(sum, lowest), highest);
     return result;
 }
 

@@ -44,6 +44,17 @@ Light default_sun(const Scene& scene) {
             .intensity = Vec3f(2.4f)};
 }
 
+bool is_all_dark(const Scene& scene) {
+    const auto is_dark = [](const Material& m) {
+        return max_component(m.emission) == 0 && m.as<Unlit>() == nullptr && m.as<Custom>() == nullptr;
+    };
+    return !scene.parts.empty() && scene.lights.empty() && !scene.has_fields() && !scene.probes.data &&
+           scene.render.aovs.empty() &&
+           max_component(scene.environment.color + scene.environment.ambient_probe[0]) == 0 &&
+           std::ranges::all_of(scene.materials, is_dark) &&
+           std::ranges::none_of(scene.objects, &Object::is_self_lit);
+}
+
 void add_linear_twin(SceneRequest request, Cache& cache, Scene& scene) {
     request.overrides.push_back(parse_setting("render.color_space", "linear", {"", "", false}));
     const auto twin = std::make_shared<Scene>(load_scene(request, cache).scene);
@@ -119,6 +130,9 @@ LoadedScene load_scene(const SceneRequest& request, Cache& cache) {
     if (scene.render.mode == Mode::kShader) add_outlines(scene, cache);
     if (scene.render.gamma) add_linear_twin(request, cache, scene);
     root.check_all_read();
+    if (is_all_dark(scene))
+        inputs.warn(request.file.string() +
+                    ": nothing gives light; add one under [lights], or an environment.color");
 
     loaded.log = std::move(inputs.log);
     loaded.settings = root.resolved();

@@ -193,9 +193,11 @@ std::vector<BatchResult> merge_batch(const Parts& parts, const Path& output) {
         if (result.label.starts_with("frame ") && extension_of(output) == extension_of(result.output) &&
             (is_frame_pattern(output) || joined.records.size() == 1)) {
             result.output = is_frame_pattern(output) ? frame_path(output, entry.at("frame")) : output;
-        } else if (is_frame_pattern(output)) {
-            fail("{}: these parts hold pictures such as {}; merge them into a folder", output.string(),
-                 result.output.filename().string());
+        } else if (is_frame_pattern(output) || extension_of(output) == extension_of(result.output)) {
+            fail(
+                "{}: these parts hold pictures such as {}; merge them into a folder, or frames under a name "
+                "with #### and that extension",
+                output.string(), result.output.filename().string());
         }
         if (const auto failed =
                 std::ranges::find_if(entries, [](const Json& e) { return e.contains("error"); });

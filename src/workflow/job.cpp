@@ -15,6 +15,10 @@ void refuse_to_overwrite(const LoadLog& log, const Path& output) {
 }
 
 bool has_part(const Path& output, const WorkLabel& label) {
+    if (std::error_code absent;
+        std::filesystem::file_size(output, absent) > 0 && !absent && !is_saved_work(output))
+        fail("{}: exists and is not a part, so a shard does not overwrite it; give it a name such as 1.part",
+             output.string());
     WorkLabel found;
     try {
         if (is_saved_work(output)) found = SavedWork(output).label();
