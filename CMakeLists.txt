@@ -54,20 +54,21 @@ foreach(module codecs compiler front-end)
 endforeach()
 
 # All the rest, which the tests link to directly.
-file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.cpp src/load/*/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/base/[^/]*$|/src/image/image.cpp$")
 # Little time is spent in these, and they would take most of the build's.
-file(GLOB cold_sources CONFIGURE_DEPENDS src/cli/*.cpp src/workflow/*.cpp src/load/read_*.cpp src/load/shader_*.cpp
-     src/load/u*.cpp src/jit/source.cpp)
+file(GLOB cold_sources CONFIGURE_DEPENDS src/cli/*.cpp src/workflow/*.cpp src/workflow/*/*.cpp
+     src/load/scene_file/*.cpp src/load/shaders/*.cpp src/load/unity/*.cpp src/jit/source.cpp)
 list(REMOVE_ITEM core_sources ${cold_sources})
 add_library(tehon_cold OBJECT ${cold_sources})
-target_link_libraries(tehon_cold PRIVATE tehon_options nlohmann_json::nlohmann_json CLI11::CLI11 yaml-cpp)
+target_link_libraries(tehon_cold PRIVATE tehon_options nlohmann_json::nlohmann_json CLI11::CLI11 yaml-cpp
+                      tomlplusplus::tomlplusplus)
 target_compile_options(tehon_cold PRIVATE -O1)
 target_compile_definitions(tehon_cold PRIVATE TEHON_VERSION="${PROJECT_VERSION}")
 tehon_precompile(tehon_cold)
 target_precompile_headers(tehon_cold PRIVATE <nlohmann/json.hpp> <future>)
 
-file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*/*.?lsl src/*/*.css src/*/*.js)
+file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*/*.?lsl src/*/*/*.css src/*/*/*.js)
 tehon_embed(embedded_source ${embedded_files})
 tehon_build_name(build_name_source)
 add_library(tehon_core STATIC ${core_sources} ${embedded_source} ${build_name_source} $<TARGET_OBJECTS:tehon_cold>)

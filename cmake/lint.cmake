@@ -1,5 +1,5 @@
 # clang-tidy spends nearly all its time in headers, so it reads each folder as one translation unit.
-# Names that are private to a file must therefore differ within its folder.
+# Names that are private to a file must therefore differ within its folder. Those under load and workflow count as one.
 function(tehon_group_for_lint)
   if(NOT TEHON_FOR_LINT)
     return()
@@ -11,6 +11,7 @@ function(tehon_group_for_lint)
     foreach(source IN LISTS sources)
       cmake_path(ABSOLUTE_PATH source)
       cmake_path(GET source PARENT_PATH folder)
+      string(REGEX REPLACE "(/src/(load|workflow))/[^/]+$" "\\1" folder ${folder})
       cmake_path(GET folder FILENAME group)
       set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
     endforeach()

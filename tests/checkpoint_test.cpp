@@ -2,7 +2,7 @@
 #include <cstring>
 #include <random>
 
-#include "load/identity.h"
+#include "load/scene_file/identity.h"
 #include "support/support.h"
 
 using namespace tehon;

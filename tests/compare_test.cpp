@@ -3,7 +3,7 @@
 
 #include "compare/magma.h"
 #include "support/support.h"
-#include "workflow/compare_job.h"
+#include "workflow/regression/compare_job.h"
 
 using namespace tehon;
 

@@ -1,6 +1,6 @@
 // Files as people really save them, and the traps in the libraries that read them. OBJ, glTF, TOML and
 // shaders have more in their own tests.
-#include "load/unity_yaml.h"
+#include "load/unity/unity_yaml.h"
 #include "support/support.h"
 #include "trace/tracer.h"
 #include "workflow/inspect.h"

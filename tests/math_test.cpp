@@ -1,6 +1,6 @@
 #include <rapidcheck.h>
 
-#include "load/triangulate.h"
+#include "load/obj/triangulate.h"
 #include "math/packer.h"
 #include "math/warps.h"
 #include "support/support.h"

@@ -1,12 +1,12 @@
 // What a report holds, and where. tests/browser drives its controls.
-#include "workflow/report.h"
+#include "workflow/reports/report.h"
 
 #include <bit>
 #include <random>
 
 #include "support/support.h"
-#include "workflow/report_stills.h"
-#include "workflow/report_values.h"
+#include "workflow/reports/report_stills.h"
+#include "workflow/reports/report_values.h"
 
 using namespace tehon;
 

@@ -1,7 +1,7 @@
 // Frames, keyframes, and what is kept from one frame to the next.
-#include "load/keyframes.h"
+#include "load/scene_file/keyframes.h"
 #include "support/support.h"
-#include "workflow/frames.h"
+#include "workflow/jobs/frames.h"
 
 using namespace tehon;
 

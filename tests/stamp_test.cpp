@@ -1,8 +1,8 @@
 // What makes a golden out of date, and what does not.
-#include "workflow/stamp.h"
+#include "workflow/jobs/stamp.h"
 
 #include "support/support.h"
-#include "workflow/suite.h"
+#include "workflow/regression/suite.h"
 
 using namespace tehon;
 

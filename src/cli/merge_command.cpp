@@ -3,9 +3,9 @@
 #include "cli/commands.h"
 #include "cli/requests.h"
 #include "cli/results.h"
-#include "workflow/bake_job.h"
-#include "workflow/merge.h"
-#include "workflow/picture_part.h"
+#include "workflow/jobs/bake_job.h"
+#include "workflow/jobs/merge.h"
+#include "workflow/jobs/picture_part.h"
 
 namespace tehon {
 namespace {

@@ -5,10 +5,10 @@
 #include "cli/requests.h"
 #include "cli/results.h"
 #include "image/image_file.h"
-#include "workflow/accept.h"
-#include "workflow/protected_files.h"
-#include "workflow/report.h"
-#include "workflow/scene_diagnosis.h"
+#include "workflow/jobs/protected_files.h"
+#include "workflow/regression/accept.h"
+#include "workflow/regression/scene_diagnosis.h"
+#include "workflow/reports/report.h"
 
 namespace tehon {
 namespace {

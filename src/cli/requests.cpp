@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command_table.h"
-#include "workflow/frames.h"
-#include "workflow/manifest.h"
-#include "workflow/study_results.h"
+#include "workflow/jobs/frames.h"
+#include "workflow/jobs/manifest.h"
+#include "workflow/study/study_results.h"
 
 namespace tehon {
 namespace {

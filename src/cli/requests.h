@@ -3,9 +3,9 @@
 
 #include "cli/arguments.h"
 #include "cli/console.h"
-#include "workflow/batch.h"
-#include "workflow/check.h"
-#include "workflow/study_plan.h"
+#include "workflow/jobs/batch.h"
+#include "workflow/regression/check.h"
+#include "workflow/study/study_plan.h"
 
 namespace tehon {
 /// What -D and the flags that are short for it say, in that order.

@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "workflow/report.h"
-#include "workflow/study_report.h"
-#include "workflow/study_results.h"
+#include "workflow/reports/report.h"
+#include "workflow/study/study_report.h"
+#include "workflow/study/study_results.h"
 
 namespace tehon {
 void print_picture(const RenderOutcome& outcome, const Path& output, Console& console) {

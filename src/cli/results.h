@@ -3,9 +3,9 @@
 
 #include "cli/arguments.h"
 #include "cli/console.h"
-#include "workflow/batch.h"
-#include "workflow/check.h"
-#include "workflow/study_renderer.h"
+#include "workflow/jobs/batch.h"
+#include "workflow/regression/check.h"
+#include "workflow/study/study_renderer.h"
 
 namespace tehon {
 void print_picture(const RenderOutcome& outcome, const Path& output, Console& console);

@@ -8,8 +8,8 @@
 #include "cli/commands.h"
 #include "cli/requests.h"
 #include "tehon/tehon.h"
-#include "workflow/manifest.h"
-#include "workflow/slurm.h"
+#include "workflow/cluster/slurm.h"
+#include "workflow/jobs/manifest.h"
 
 namespace tehon {
 namespace {

@@ -4,8 +4,8 @@
 #include "cli/commands.h"
 #include "cli/requests.h"
 #include "cli/results.h"
-#include "workflow/bake_job.h"
 #include "workflow/inspect.h"
+#include "workflow/jobs/bake_job.h"
 
 namespace tehon {
 ExitCode run_render(const Arguments& arguments, Console& console) {

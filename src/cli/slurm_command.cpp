@@ -1,11 +1,11 @@
 // Turns a command into its shards and their merge. Whatever is wrong with it is found before it is queued.
 #include "cli/commands.h"
 #include "cli/requests.h"
-#include "load/given_settings.h"
-#include "workflow/bake_job.h"
-#include "workflow/manifest.h"
-#include "workflow/slurm.h"
-#include "workflow/study_folder.h"
+#include "load/scene_file/given_settings.h"
+#include "workflow/cluster/slurm.h"
+#include "workflow/jobs/bake_job.h"
+#include "workflow/jobs/manifest.h"
+#include "workflow/study/study_folder.h"
 
 namespace tehon {
 namespace {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/cache.h"
-#include "load/table.h"
+#include "load/scene_file/table.h"
 #include "load/texture_file.h"
 
 namespace tehon {

@@ -1,7 +1,7 @@
 // What a file comes to.
 #pragma once
 
-#include "workflow/render_job.h"
+#include "workflow/jobs/render_job.h"
 
 namespace tehon {
 

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "workflow/stored_json.h"
+#include "workflow/jobs/stored_json.h"
 
 namespace tehon {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "image/image_file.h"
 #include "tehon/tehon.h"
-#include "workflow/compare_job.h"
-#include "workflow/render_job.h"
+#include "workflow/jobs/render_job.h"
+#include "workflow/regression/compare_job.h"
 
 namespace tehon {
 

@@ -4,12 +4,12 @@
 
 #include "fuzz/shader_maker.h"
 #include "render/render.h"
-#include "workflow/bake_job.h"
-#include "workflow/batch.h"
-#include "workflow/check.h"
-#include "workflow/picture_part.h"
-#include "workflow/report.h"
-#include "workflow/study_renderer.h"
+#include "workflow/jobs/bake_job.h"
+#include "workflow/jobs/batch.h"
+#include "workflow/jobs/picture_part.h"
+#include "workflow/regression/check.h"
+#include "workflow/reports/report.h"
+#include "workflow/study/study_renderer.h"
 
 namespace tehon {
 namespace {

@@ -5,7 +5,7 @@
 #include "image/image_file.h"
 #include "support/catch.h"
 #include "workflow/escape.h"
-#include "workflow/render_job.h"
+#include "workflow/jobs/render_job.h"
 
 namespace tehon {
 

@@ -1,0 +1,66 @@
+#include "load/geometry/shapes.h"
+
+namespace tehon {
+namespace {
+
+constexpr uint32_t kSphereSegments = 96;
+
+/// Joins rows of `columns + 1` vertices, starting at vertex `first`.
+void add_grid(Mesh& mesh, uint32_t first, uint32_t columns, uint32_t rows) {
+    for (uint32_t row = 0; row < rows; ++row) {
+        for (uint32_t column = 0; column < columns; ++column) {
+            const uint32_t a = first + row * (columns + 1) + column, b = a + 1, d = a + columns + 1,
+                           c = d + 1;
+            for (const Triangle& t : {Triangle{a, b, c}, Triangle{a, c, d}}) {
+                const auto at = [&](int i) { return mesh.vertices[t[i]].position; };
+                if (!(at(0) == at(1)) && !(at(1) == at(2))) mesh.triangles.push_back(t);  // Not so at a pole.
+            }
+        }
+    }
+}
+
+void add_square(Mesh& mesh, const Vec3f& center, const Vec3f& right, const Vec3f& up, uint32_t divisions) {
+    const auto first = uint32_t(mesh.vertices.size());
+    for (uint32_t row = 0; row <= divisions; ++row) {
+        for (uint32_t column = 0; column <= divisions; ++column) {
+            const double u = double(column) / divisions, v = double(row) / divisions;
+            mesh.vertices.push_back({center + Vec3f(Vec3d(right) * (u - 0.5) + Vec3d(up) * (v - 0.5)),
+                                     float(u), normalize(cross(right, up)), float(v)});
+        }
+    }
+    add_grid(mesh, first, divisions, divisions);
+}
+
+void add_sphere(Mesh& mesh) {
+    constexpr uint32_t kRings = kSphereSegments / 2;
+    for (uint32_t row = 0; row <= kRings; ++row) {
+        for (uint32_t column = 0; column <= kSphereSegments; ++column) {
+            const Matrix turn = Matrix::rotation(1, 360.0 * (column % kSphereSegments) / kSphereSegments) *
+                                Matrix::rotation(0, 180.0 * row / kRings);
+            const Vec3f normal(turn.vector({0, -1, 0}));
+            mesh.vertices.push_back(
+                {normal * 0.5f, float(column) / kSphereSegments, normal, float(row) / kRings});
+        }
+    }
+    add_grid(mesh, 0, kSphereSegments, kRings);
+}
+
+}  // namespace
+
+Mesh make_shape(Shape shape, const Axes& axes) {
+    const Vec3f x(1, 0, 0), y(0, 1, 0), z(0, 0, 1);
+    Mesh mesh;
+    switch (shape) {
+        case Shape::kSphere: add_sphere(mesh); break;
+        case Shape::kQuad: add_square(mesh, Vec3f(0), x, y, 1); break;
+        // Unity's plane is a grid, which shows wherever light is found at the vertices.
+        case Shape::kPlane: add_square(mesh, Vec3f(0), x * 10, z * -10, axes.left_handed ? 10 : 1); break;
+        case Shape::kCube:
+            for (const auto& [right, up] : {std::pair{x, y}, {-x, y}, {z, y}, {-z, y}, {x, z}, {x, -z}})
+                add_square(mesh, cross(right, up) * 0.5f, right, up, 1);
+    }
+    mesh.finish(Matrix::from_columns(axes.right, axes.up, -axes.forward, Vec3d(0)));
+    return mesh;
+}
+
+}  // namespace tehon

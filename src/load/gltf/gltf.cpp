@@ -1,0 +1,247 @@
+// Walks a glTF scene's nodes.
+#include <numeric>
+
+#include "load/gltf/gltf_material.h"
+#include "load/gltf/gltf_mesh.h"
+#include "load/gltf/gltf_pose.h"
+
+namespace tehon {
+namespace {
+
+bool has_triangles(const tinygltf::Primitive& primitive) {
+    return primitive.mode >= TINYGLTF_MODE_TRIANGLES && primitive.mode <= TINYGLTF_MODE_TRIANGLE_FAN &&
+           primitive.attributes.contains("POSITION");
+}
+
+GltfObject instancing_of(const tinygltf::Node& node) {
+    return GltfObject(node.extensions, "EXT_mesh_gpu_instancing").object("attributes");
+}
+
+class SceneWalker {
+public:
+    SceneWalker(std::shared_ptr<const GltfFile> file, const Matrix& scene_from_model, const Pose& pose,
+                Inputs& inputs)
+        : file_(std::move(file)),
+          gltf_(file_->model),
+          poses_(pose_nodes(*file_, pose)),
+          scene_from_model_(scene_from_model),
+          inputs_(inputs) {}
+
+    Model walk() {
+        const std::vector<int> nodes = nodes_in_order();
+        check_instance_count(nodes);
+        for (const int index : nodes) {
+            with_context(fmt::format("node {}", index), [&] {
+                const tinygltf::Node& node = gltf_.nodes[size_t(index)];
+                const NodePose& pose = poses_[size_t(index)];
+                if (node.mesh != -1) add_mesh(node, pose);
+                if (node.camera != -1) add_camera(node, pose.world_from_node);
+                if (const GltfObject light{node.extensions, "KHR_lights_punctual"})
+                    add_light(int(light.number("light", -1)), pose.world_from_node);
+            });
+        }
+        return std::move(model_);
+    }
+
+private:
+    /// A file need not have a scene. All its nodes are then shown.
+    std::vector<int> nodes_in_order() const {
+        std::vector<int> order;
+        if (gltf_.scenes.empty()) {
+            order.resize(gltf_.nodes.size());
+            std::iota(order.begin(), order.end(), 0);
+            return order;
+        }
+        const std::vector<int>& roots = GltfFile::at(gltf_.scenes, max(gltf_.defaultScene, 0), "scene").nodes;
+        std::vector<bool> visited(gltf_.nodes.size());
+        for (std::vector<int> stack(roots.rbegin(), roots.rend()); !stack.empty();) {
+            const int index = order.emplace_back(stack.back());
+            stack.pop_back();
+            const tinygltf::Node& node = GltfFile::at(gltf_.nodes, index, "node");
+            if (visited[size_t(index)]) fail("node {} is in the scene twice", index);
+            visited[size_t(index)] = true;
+            stack.insert(stack.end(), node.children.rbegin(), node.children.rend());
+        }
+        return order;
+    }
+
+    size_t instance_count(const tinygltf::Node& node) const {
+        std::optional<size_t> count;
+        for (const char* name : {"TRANSLATION", "ROTATION", "SCALE"}) {
+            const int accessor = int(instancing_of(node).number(name, -1));
+            if (accessor == -1) continue;
+            if (count && count != file_->count_of(accessor))
+                fail("its instances' attributes differ in length");
+            count = file_->count_of(accessor);
+        }
+        return count.value_or(1);
+    }
+
+    /// By the counts that the file states, before any is made.
+    void check_instance_count(const std::vector<int>& nodes) const {
+        std::vector<double> primitives;
+        for (const tinygltf::Mesh& mesh : gltf_.meshes)
+            primitives.push_back(double(std::ranges::count_if(mesh.primitives, has_triangles)));
+        double total = 0;
+        for (const int index : nodes) {
+            const tinygltf::Node& node = gltf_.nodes[size_t(index)];
+            if (node.mesh == -1) continue;
+            total += with_context(fmt::format("node {}", index), [&] {
+                return max(GltfFile::at(primitives, node.mesh, "mesh"), 1.0) * double(instance_count(node));
+            });
+        }
+        if (total > kMaxInstances)
+            fail("it has {:.0f} instances, which is past the limit of {}", total, kMaxInstances);
+    }
+
+    int material_index(int in_file) {
+        const auto [entry, is_new] = materials_.try_emplace(in_file, int(model_.materials.size()));
+        if (is_new) {
+            model_.materials.push_back(
+                {gltf_material_name(*file_, in_file), [file = file_, in_file](Inputs& inputs) {
+                     return load_gltf_material(*file, in_file, inputs);
+                 }});
+        }
+        return entry->second;
+    }
+
+    const std::vector<Matrix>& joints_of(const tinygltf::Node& node) {
+        std::vector<Matrix>& joints = skins_[node.skin];
+        if (node.skin == -1 || !joints.empty()) return joints;
+        const tinygltf::Skin& skin = GltfFile::at(gltf_.skins, node.skin, "skin");
+        std::vector<double> binds;
+        if (skin.inverseBindMatrices != -1) {
+            std::ranges::copy(file_->floats(skin.inverseBindMatrices, 16), std::back_inserter(binds));
+            if (binds.size() < 16 * skin.joints.size())
+                fail("a skin has fewer inverse bind matrices than joints");
+        }
+        for (const int joint : skin.joints) {
+            const Matrix bind =
+                binds.empty() ? Matrix() : matrix_of(std::span(binds).subspan(16 * joints.size()));
+            joints.push_back(GltfFile::at(poses_, joint, "node").world_from_node * bind);
+        }
+        return joints;
+    }
+
+    std::vector<Matrix> instances_of(const tinygltf::Node& node) const {
+        const GltfObject attributes = instancing_of(node);
+        if (!attributes) return {Matrix()};
+        const auto read = [&](const char* name, int width) {
+            const int accessor = int(attributes.number(name, -1));
+            return accessor == -1 ? std::vector<float>() : file_->floats(accessor, width);
+        };
+        const std::vector<float> moves = read("TRANSLATION", 3), turns = read("ROTATION", 4),
+                                 scales = read("SCALE", 3);
+        std::vector<Matrix> instances(instance_count(node));
+        for (size_t i = 0; i < instances.size(); ++i) {
+            const auto element = [&](const std::vector<float>& all, std::vector<double> fallback) {
+                if (!all.empty()) std::copy_n(&all[i * fallback.size()], fallback.size(), fallback.begin());
+                return fallback;
+            };
+            instances[i] =
+                compose(element(moves, {0, 0, 0}), element(turns, {0, 0, 0, 1}), element(scales, {1, 1, 1}));
+        }
+        return instances;
+    }
+
+    /// Primitives that differ only in their material share one mesh, as do frames in which it keeps its
+    /// shape.
+    std::shared_ptr<const Mesh> mesh_of(const tinygltf::Primitive& primitive,
+                                        const std::vector<double>& weights, int skin,
+                                        const std::vector<Matrix>& joints) {
+        std::shared_ptr<const Mesh>& shared = meshes_[{primitive.attributes, primitive.targets,
+                                                       primitive.indices, primitive.mode, weights, skin}];
+        if (shared) return shared;
+        CacheKey key("gltf mesh");
+        key.hold(file_).add(reinterpret_cast<uintptr_t>(&primitive), scene_from_model_, weights.size());
+        for (const double weight : weights) key.add(weight);
+        key.add(hash_bytes({reinterpret_cast<const char*>(joints.data()), joints.size() * sizeof(Matrix)}));
+        return shared = inputs_.cache.get<Mesh>(key, [&] {
+            auto made = std::make_shared<Mesh>(load_gltf_mesh(*file_, primitive, weights, joints, inputs_));
+            made->finish(scene_from_model_);
+            return made;
+        });
+    }
+
+    void add_mesh(const tinygltf::Node& node, const NodePose& pose) {
+        const tinygltf::Mesh& mesh = GltfFile::at(gltf_.meshes, node.mesh, "mesh");
+        const std::vector<double>& weights = pose.morph_weights.empty() ? mesh.weights : pose.morph_weights;
+        const std::vector<Matrix>& joints = joints_of(node);
+        const std::vector<Matrix> instances = instances_of(node);
+        for (const tinygltf::Primitive& primitive : mesh.primitives) {
+            if (!has_triangles(primitive)) {
+                inputs_.warn(fmt::format("{}: points and lines are not drawn", file_->path.string()));
+                continue;
+            }
+            const std::shared_ptr<const Mesh> shared = mesh_of(primitive, weights, node.skin, joints);
+            if (shared->triangles.empty()) continue;
+            // A skin has put its vertices in place already.
+            for (const Matrix& instance : instances) {
+                model_.primitives.push_back({shared,
+                                             joints.empty() ? pose.world_from_node * instance : instance,
+                                             material_index(primitive.material)});
+            }
+        }
+    }
+
+    void add_camera(const tinygltf::Node& node, const Matrix& transform) {
+        const tinygltf::Camera& camera = GltfFile::at(gltf_.cameras, node.camera, "camera");
+        const std::string name = camera.name.empty() ? node.name : camera.name;
+        if (camera.type == "orthographic") {
+            model_.cameras.push_back({name, transform, true, 2 * abs(camera.orthographic.ymag),
+                                      camera.orthographic.znear, camera.orthographic.zfar});
+        } else {
+            const tinygltf::PerspectiveCamera& lens = camera.perspective;
+            model_.cameras.push_back({name, transform, false, lens.yfov / radians(1), lens.znear,
+                                      lens.zfar > 0 ? std::optional(lens.zfar) : std::nullopt});
+        }
+    }
+
+    void add_light(int index, const Matrix& transform) {
+        const tinygltf::Light& from = GltfFile::at(gltf_.lights, index, "light");
+        const std::vector<double> color = numbers_or(from.color, {1, 1, 1}, "a light's color");
+        Light light{.name = from.name.empty() ? fmt::format("light {}", index) : from.name,
+                    .type = from_name<LightType>(from.type)};
+        light.position = Vec3f(transform.column(3));
+        if (length(transform.column(2)) > 0) light.direction = Vec3f(-normalize(transform.column(2)));
+        light.intensity = upper(Vec3f(Vec3d(color[0], color[1], color[2]) * from.intensity), Vec3f(0));
+        if (from.range > 0) light.range = float(from.range);
+        if (light.type == LightType::kSpot) {
+            light.cos_inner = float(std::cos(from.spot.innerConeAngle));
+            light.cos_outer = float(std::cos(from.spot.outerConeAngle));
+        }
+        model_.lights.push_back(light);
+    }
+
+    using AttributeMap = std::map<std::string, int>;
+    std::shared_ptr<const GltfFile> file_;
+    const tinygltf::Model& gltf_;
+    std::vector<NodePose> poses_;
+    Matrix scene_from_model_;
+    Inputs& inputs_;
+    Model model_;
+    std::map<int, int> materials_;
+    std::map<int, std::vector<Matrix>> skins_;
+    std::map<std::tuple<AttributeMap, std::vector<AttributeMap>, int, int, std::vector<double>, int>,
+             std::shared_ptr<const Mesh>>
+        meshes_;
+};
+
+std::shared_ptr<const GltfFile> parsed_gltf(const Path& path, Inputs& inputs) {
+    return inputs.cached<GltfFile>("gltf " + path.string(),
+                                   [&] { return std::make_shared<const GltfFile>(path, inputs); });
+}
+
+}  // namespace
+
+bool has_animations(const Path& gltf, Inputs& inputs) {
+    return !parsed_gltf(gltf, inputs)->model.animations.empty();
+}
+
+Model load_gltf(const Path& path, const Matrix& scene_from_model, const Pose& pose, Inputs& inputs) {
+    const std::shared_ptr<const GltfFile> file = parsed_gltf(path, inputs);
+    return with_context(path.string(),
+                        [&] { return SceneWalker(file, scene_from_model, pose, inputs).walk(); });
+}
+
+}  // namespace tehon

@@ -1,0 +1,21 @@
+// Where a glTF file's nodes are at one moment.
+#pragma once
+
+#include "load/gltf/gltf_file.h"
+#include "load/model.h"
+
+namespace tehon {
+
+struct NodePose {
+    Matrix world_from_node;
+    std::vector<double> morph_weights;
+};
+
+std::vector<NodePose> pose_nodes(const GltfFile& file, const Pose& pose);
+
+Matrix compose(std::span<const double> translation, std::span<const double> rotation,
+               std::span<const double> scale);
+/// From glTF's column-major order.
+Matrix matrix_of(std::span<const double> numbers);
+
+}  // namespace tehon

@@ -1,0 +1,205 @@
+#include <regex>
+
+#include "jit/declarations.h"
+#include "load/geometry/shapes.h"
+#include "load/shaders/shadertoy.h"
+#include "load/shaders/user_code.h"
+#include "load/unity/shader_properties.h"
+#include "load/unity/uraymarching.h"
+#include "sdf/root.h"
+
+namespace tehon {
+namespace {
+
+constexpr int kMaxLoop = 1'000'000;
+
+enum class Space { kObject, kWorld };
+
+}  // namespace
+
+template <>
+inline constexpr auto kNames<Space> = std::array{"object", "world"};
+
+namespace {
+
+MarchSettings read_march(Table& table, MarchSettings m) {
+    m.style = table.choice<MarchStyle>("style", m.style);
+    m.variant = table.choice<Variant>("variant", m.variant);
+    if (m.style == MarchStyle::kShadertoy) {
+        m.view = m.shadow = {128, 0.001f};
+        m.normal_delta = 0.0005f;
+    }
+    m.view = {table.integer("loop", m.view.loop, 1, kMaxLoop),
+              table.real("min_distance", m.view.min_distance, kPositive)};
+    m.shadow = {table.integer("shadow_loop", m.shadow.loop, 0, kMaxLoop),
+                table.real("shadow_min_distance", m.shadow.min_distance, kPositive)};
+    m.multiplier = table.real("multiplier", m.multiplier, kPositive);
+    m.normal_delta = table.real("normal_delta", m.normal_delta, kPositive);
+    m.shadow_offset =
+        table.real("shadow_offset", 2 * (m.view.min_distance + m.shadow.min_distance), kNotNegative);
+    m.shadow_extra_bias = table.real("shadow_extra_bias", m.shadow_extra_bias);
+    for (const auto& [key, value] : {std::pair{"exhausted_is_hit", &m.exhausted_is_hit},
+                                     {"camera_inside", &m.camera_inside},
+                                     {"marched_depth", &m.writes_marched_depth},
+                                     {"stops_at_depth", &m.stops_at_depth},
+                                     {"resumes_from_depth", &m.resumes_from_depth},
+                                     {"probes_at_vertices", &m.probes_at_vertices},
+                                     {"proxy_casts_shadow", &m.proxy_casts_shadow}}) {
+        *value = table.boolean(key, *value);
+    }
+    return m;
+}
+
+RootSettings read_truth(Table& table, const Field& field, const Vec3f& camera) {
+    const auto or_found = [&](const char* key) {
+        return table.has(key) ? table.real(key, {}, kPositive) : 0;
+    };
+    const RootSettings root = complete_root_settings(
+        field,
+        {table.has("bounds") ? table.table("bounds").box() : Box{}, or_found("lipschitz"),
+         or_found("max_step"), or_found("tolerance"), table.real("level", 0)},
+        camera);
+    for (const auto& [key, value] :
+         {std::pair{"lipschitz", root.lipschitz}, {"max_step", root.max_step}, {"tolerance", root.tolerance}})
+        table.real(key, value);
+    return root;
+}
+
+/// The fraction of a sine times thousands magnifies the sine's error, and GPUs differ in that.
+bool has_sine_hash(const std::string& code) {
+    static const std::regex hash(
+        R"(\bRand\s*\(|\bfract?\s*\((?=[^;]{0,200}\b(sin|cos)\s*\()[^;]{0,200}\b\d{4,9}\.?)");
+    return std::ranges::any_of(split(without_comments(code), ';'), [](const std::string& statement) {
+        return std::regex_search(statement.substr(0, 1000), hash);
+    });
+}
+
+bool has_further_lights(const Scene& scene) {
+    return std::ranges::any_of(scene.lights, [&](const Light& light) {
+        return light.mode != LightMode::kBaked && &light != scene.main_light();
+    });
+}
+
+/// A field's file, and all that it says about itself.
+struct FieldFile {
+    std::string code;
+    Properties properties;
+    RaymarchingSetup setup;
+    std::set<std::string> declared;
+    bool is_shaderlab = false;
+    std::string defines;
+};
+
+FieldFile read_field_file(SceneReader& reader, Table& object, const Path& path, Language language) {
+    FieldFile file{reader.inputs.text(path), read_properties(reader, object.table("properties"))};
+    const std::string extension = extension_of(path);
+    file.is_shaderlab = extension == ".shader" || extension == ".txt";
+    if (!file.is_shaderlab) {
+        if (language == Language::kGlsl) file.code = map_and_its_callees(file.code, path, reader.inputs);
+        if (language == Language::kHlsl)
+            file.setup.output = with_context(path.string(), [&] { return effect_output_of(file.code, {}); });
+        return file;
+    }
+    const ShaderFile shader = parse_shader_file(
+        extension == ".txt" ? expand_template(file.code, path.string(), object.table("template")) : file.code,
+        path.string());
+    if (!shader.has_distance)
+        fail("{}: has no \"// @block DistanceFunction\", so it is not a shader that uRaymarching generated",
+             path.string());
+    file.properties.merge(shader_properties(
+        reader, shader,
+        object.has("unity_material") ? reader.inputs.find(object.file("unity_material")) : std::nullopt));
+    file.setup = with_context(path.string(), [&] {
+        return set_up_raymarching(shader, file.properties, reader.scene.render.gamma);
+    });
+    file.code = shader.code;
+    for (const auto& [name, value] : shader.defines) {
+        if (name != "PostEffectOutput") file.defines += fmt::format("#define {} {}\n", name, value);
+    }
+    for (const auto& [name, property] : shader.properties) {
+        file.declared.insert(name);
+        const auto* numbers =
+            property.keyword.empty() ? nullptr : std::get_if<std::vector<double>>(&file.properties[name]);
+        if (numbers != nullptr && !numbers->empty() && numbers->front() != 0)
+            file.defines += fmt::format("#define {} 1\n", property.keyword);
+    }
+    return file;
+}
+
+void compile_field(SceneReader& reader, Table& object, const Path& path, Language language, FieldFile file,
+                   Field& field) {
+    const MarchSettings& march = field.march;
+    file.properties.merge(field.placement_properties());
+    file.properties["tehon_budget"] = std::vector<double>{double(march.view.loop), march.view.min_distance};
+    Harness harness = distance_harness(language, march.variant);
+    harness.prelude += file.defines;
+    const char* output_types[] = {"float4", "SurfaceOutputStandard", "GBufferOut", "SurfaceData"};
+    if (file.setup.output)
+        harness.prelude +=
+            fmt::format("#define PostEffectOutput {}\n", output_types[size_t(*file.setup.output)]);
+    const ShaderSource source = shader_source(reader.inputs, language, path, file.code);
+    field.distance =
+        load_kernel(reader, source, harness, file.properties, object.table("properties"), file.declared);
+    if (file.setup.output)
+        field.effect = load_kernel(reader, source, effect_harness(harness, *file.setup.output),
+                                   file.properties, object.table("properties"), file.declared);
+    if (has_sine_hash(file.code))
+        reader.inputs.warn(
+            path.string() +
+            ": hashes with a sine, which GPUs compute differently, so no golden of it is portable");
+}
+
+}  // namespace
+
+void read_field(SceneReader& reader, Table& object, Part& part, Material& material) {
+    const FileReference reference = object.file("sdf");
+    const Language language = language_of(reference);
+    const std::optional<Path> path = reader.inputs.find(reference);
+    FieldFile file = path ? read_field_file(reader, object, *path, language) : FieldFile{};
+    const RaymarchingSetup& setup = file.setup;
+    Field::Placement placement{part.world_from_object, object.choice<Bound>("bound", setup.placement.bound)};
+    placement.world_space =
+        object.choice<Space>("space", setup.placement.world_space ? Space::kWorld : Space::kObject) ==
+        Space::kWorld;
+    placement.follows_scale = object.boolean("follow_scale", setup.placement.follows_scale);
+    auto field = std::make_shared<Field>(placement, read_march(object.table("march"), setup.march));
+    if (file.is_shaderlab && !object.has("material")) {
+        material = setup.material;
+        material.name = path->stem().string();
+        auto* standard = std::get_if<Standard>(&material.shading);
+        if (standard != nullptr && field->march.probes_at_vertices) standard->bands = Standard::Bands::kAll;
+    }
+    // From inside, only the proxy's far faces can be seen.
+    material.cull = object.choice<Cull>("cull", file.is_shaderlab            ? setup.material.cull
+                                                : field->march.camera_inside ? Cull::kOff
+                                                                             : Cull::kBack);
+    reader.scene.objects.back().casts_shadows = object.boolean("casts_shadows", setup.casts_shadows);
+    part.field = field;
+    if (placement.bound != Bound::kScreen) {
+        const Shape shape = placement.bound == Bound::kSphere ? Shape::kSphere : Shape::kCube;
+        part.mesh = reader.inputs.cached<Mesh>(
+            fmt::format("proxy {} {}", int(shape), int(reader.scene.convention)),
+            [&] { return std::make_shared<Mesh>(make_shape(shape, reader.axes())); });
+    }
+
+    reader.deferred.emplace_back([&reader, &object, field, language, path, file = std::move(file)] {
+        field->march.max_distance =
+            object.table("march").real("max_distance", reader.scene.camera.far, {0, 1e13, true});
+        if (!path) {
+            for (const char* key : {"properties", "template", "truth"}) object.table(key).pass_over();
+            object.has("unity_material");
+            return;
+        }
+        if (file.setup.lacks_pass_for_further_lights && !object.has("material") &&
+            has_further_lights(reader.scene)) {
+            reader.inputs.warn(
+                path->string() +
+                ": has no ForwardAdd pass, so Unity lights its pixels with the main light alone; "
+                "tehon uses every light");
+        }
+        compile_field(reader, object, *path, language, file, *field);
+        field->root = read_truth(object.table("truth"), *field, reader.scene.camera.position);
+    });
+}
+
+}  // namespace tehon

@@ -1,0 +1,280 @@
+#include <set>
+
+#include "load/geometry/shapes.h"
+#include "load/geometry/tangents.h"
+#include "load/scene_file/scene_reader.h"
+
+namespace tehon {
+namespace {
+
+/// Takes a model's placements into the scene's axes, as an engine's importer does.
+void import_into(const Axes& axes, Model& model) {
+    for (Model::Primitive& primitive : model.primitives)
+        primitive.transform = axes.scene_from_model * primitive.transform * inverse(axes.scene_from_model);
+}
+
+void warn_of_collapsed_triangles(const Model& model, const Path& path, Inputs& inputs) {
+    std::set<const Mesh*> done;
+    size_t total = 0, collapsed = 0;
+    for (const Model::Primitive& primitive : model.primitives) {
+        const Mesh& mesh = *primitive.mesh;
+        if (!done.insert(&mesh).second) continue;
+        total += mesh.triangles.size();
+        collapsed += size_t(std::ranges::count_if(mesh.triangles, [&](const Triangle& t) {
+            const auto at = [&](int i) { return Vec3d(mesh.vertices[t[i]].position); };
+            return area_vector({at(0), at(1), at(2)}) == Vec3d(0);
+        }));
+    }
+    if (collapsed * 5 > total) {
+        inputs.warn(fmt::format(
+            "{}: {} of {} triangles have no area; is the model too far from its origin for floats?",
+            path.string(), collapsed, total));
+    }
+}
+
+class ObjectReader {
+public:
+    explicit ObjectReader(SceneReader& reader) : reader_(reader), scene_(reader.scene) {
+        Table& materials = reader.root.table("materials");
+        for (const std::string& name : materials.keys()) {
+            names_.push_back(name);
+            defined_.emplace(name, read_material(reader, materials.table(name), name));
+        }
+    }
+
+    void read(Table& table, const std::string& name) {
+        scene_.objects.push_back(
+            {name, table.boolean("shadows_only", false), table.boolean("casts_shadows", true)});
+        read_baked_lighting(table, scene_.objects.back());
+        table.at_most_one_of({"mesh", "shape", "sdf", "particles"});
+        Part part{.world_from_object = read_placement(table, scene_.convention),
+                  .object = int(scene_.objects.size()) - 1};
+        if (table.has("mesh")) return add_model(table, part);
+        if (table.has("sdf")) {
+            Material material = table.has("material") ? defined_material(table, "material") : Material{};
+            read_field(reader_, table, part, material);
+            part.material = add_material(std::move(material));
+        } else if (table.has("particles")) {
+            part.mesh = read_particles(reader_, table.table("particles"), part.world_from_object);
+            Material material = table.has("material") ? defined_material(table, "material") : Material{};
+            material.uses_vertex_colors = true;
+            part.material = add_material(std::move(material));
+        } else {
+            if (!table.has("shape")) {
+                table.has("material");
+                table.check_all_read();
+                table.refuse("", "needs a mesh, a shape, an sdf or particles");
+            }
+            const Shape shape = table.choice<Shape>("shape", {});
+            part.mesh = reader_.inputs.cache.get<Mesh>(CacheKey("shape").add(shape, scene_.convention), [&] {
+                return std::make_shared<Mesh>(make_shape(shape, reader_.axes()));
+            });
+            part.material = table.has("material") ? named_material(table, "material") : add_material({});
+        }
+        add_part(table, part);
+    }
+
+private:
+    void read_baked_lighting(Table& table, Object& object) {
+        if (table.has("layers")) object.layers = uint32_t(table.number("layers", 1, {0, 0xffffffffU}));
+        table.at_most_one_of({"sh", "lightmap"});
+        if (table.has("sh")) {
+            object.probe = read_sh(table, "sh");
+            const std::vector<double> o =
+                table.has("occlusion") ? table.numbers("occlusion", {4}, kUnit) : std::vector<double>(4, 1);
+            object.occlusion = {Vec3f(Vec3d(o[0], o[1], o[2])), float(o[3])};
+        }
+        if (!table.has("lightmap")) return;
+        for (const auto& [key, slot] :
+             {std::pair{"lightmap", &object.lightmap}, {"shadow_mask", &object.shadow_mask}}) {
+            *slot = read_texture_slot(reader_, table, key, Texture::Content::kData);
+        }
+    }
+
+    const Material& defined_material(Table& table, std::string_view key) {
+        const std::string name = table.text(key, {});
+        if (!defined_.contains(name))
+            table.refuse(
+                key, fmt::format("there is no [materials.{}]{}", key_text(name), suggestion(name, names_)));
+        return defined_.at(name);
+    }
+
+    int add_material(Material material) {
+        finish_material(material, scene_.time);
+        reader_.follows_time |= material.texture.animation != nullptr;
+        if (scene_.render.gamma) encode_colors(material);
+        scene_.materials.push_back(std::move(material));
+        return int(scene_.materials.size()) - 1;
+    }
+
+    int named_material(Table& table, std::string_view key) {
+        const Material& material = defined_material(table, key);
+        if (!named_.contains(material.name)) named_[material.name] = add_material(material);
+        return named_[material.name];
+    }
+
+    std::shared_ptr<const Model> load_model(Table& table) {
+        Inputs& inputs = reader_.inputs;
+        const FileReference file = table.file("mesh");
+        const Node* animation = table.find("animation");
+        const bool by_number = animation != nullptr && animation->as<int64_t>() != nullptr;
+        const std::string extension = extension_of(file.name);
+        const bool is_obj = extension == ".obj";
+        if (!is_obj && extension != ".gltf" && extension != ".glb" && extension != ".vrm")
+            table.refuse("mesh", "must be an .obj, .gltf, .glb or .vrm file");
+        Pose pose{0, animation == nullptr ? ""
+                     : by_number          ? animation->to_text()
+                                          : table.text("animation", {})};
+        const std::optional<Path> path = inputs.find(file);
+        if (!path) return std::make_shared<Model>();
+        if (!is_obj && pose.animation != "none" && has_animations(*path, inputs)) {
+            pose.time = scene_.time;
+            reader_.follows_time = true;
+        }
+        const Matrix& axes = reader_.axes().scene_from_model;
+        return inputs.cached<Model>(
+            fmt::format("model {} {} {} {} {}", int(scene_.convention), is_obj && inputs.decodes_srgb,
+                        pose.time, pose.animation, path->string()),
+            [&] {
+                auto model = std::make_shared<Model>(is_obj ? load_obj(*path, axes, inputs)
+                                                            : load_gltf(*path, axes, pose, inputs));
+                if (model->primitives.empty()) fail("{}: holds no triangles", path->string());
+                import_into(reader_.axes(), *model);
+                warn_of_collapsed_triangles(*model, *path, inputs);
+                return model;
+            });
+    }
+
+    std::vector<int> materials_for(Table& table, const std::shared_ptr<const Model>& model) {
+        Table& overrides = table.table("materials");
+        std::vector<int> indices;
+        for (const Model::LazyMaterial& own : model->materials) {
+            if (overrides.has(own.name)) {
+                indices.push_back(named_material(overrides, own.name));
+            } else if (table.has("material")) {
+                indices.push_back(named_material(table, "material"));
+            } else {
+                if (!from_models_.contains(&own))
+                    from_models_[&own] = add_material(imported(own.make(reader_.inputs)));
+                indices.push_back(from_models_[&own]);
+                if (defined_.contains(own.name)) {
+                    reader_.inputs.warn(fmt::format(
+                        "{}: keeps its own material {}; for the scene's, add materials = {{ {} = \"{}\" }}",
+                        table.place_of(), own.name, key_text(own.name), own.name));
+                }
+            }
+        }
+        if (table.has("material")) defined_material(table, "material");
+        for (const std::string& key :
+             model->materials.empty() ? overrides.keys() : std::vector<std::string>())
+            defined_material(overrides, key);
+        return indices;
+    }
+
+    Material imported(Material material) const {
+        if (auto* pbr = std::get_if<Pbr>(&material.shading)) {
+            pbr->absorption *= float(1 / reader_.axes().units_per_metre);
+            pbr->thickness *= float(reader_.axes().units_per_metre);
+        }
+        if (material.outline && material.outline->space == OutlineSpace::kWorld)
+            material.outline->width *= float(reader_.axes().units_per_metre);
+        return material;
+    }
+
+    void add_model(Table& table, const Part& whole) {
+        const std::shared_ptr<const Model> model = load_model(table);
+        if (scene_.parts.size() + model->primitives.size() > kMaxInstances)
+            table.refuse("mesh",
+                         fmt::format("takes the scene past the limit of {} instances", kMaxInstances));
+        const std::vector<int> materials = materials_for(table, model);
+        for (const Model::Primitive& primitive : model->primitives) {
+            add_part(table, {primitive.mesh, whole.world_from_object * primitive.transform,
+                             materials[size_t(primitive.material)], whole.object, nullptr});
+        }
+        const Matrix world_from_model = whole.world_from_object * reader_.axes().scene_from_model;
+        const auto metre = float(reader_.axes().units_per_metre);
+        const bool keeps_lights = table.boolean("lights", true);
+        for (Light light : keeps_lights ? model->lights : std::vector<Light>()) {
+            light.position = Vec3f(world_from_model.point(Vec3d(light.position)));
+            light.direction = Vec3f(normalize(world_from_model.vector(Vec3d(light.direction))));
+            light.range *= metre;
+            if (light.type != LightType::kDirectional) light.intensity *= metre * metre;
+            scene_.lights.push_back(light);
+        }
+        for (Model::Viewpoint camera : model->cameras) {
+            camera.transform = world_from_model * camera.transform;
+            camera.near *= metre;
+            if (camera.far) *camera.far *= metre;
+            if (camera.orthographic) camera.extent *= metre;
+            reader_.model_cameras.emplace_back(scene_.objects.back().name, camera);
+        }
+    }
+
+    void add_part(Table& table, Part part) {
+        if (part.mesh) {
+            for (int i = 0; i < 8; ++i) {
+                const Vec3d corner = abs(part.world_from_object.point(Vec3d(part.mesh->bounds.corner(i))));
+                if (!(corner.x + corner.y + corner.z <= kMaxCoordinate))
+                    table.refuse(
+                        "", fmt::format("reaches past the limit of {:g} from the origin", kMaxCoordinate));
+            }
+            const TextureSlot& normal_map = scene_.material_of(part).normal_texture;
+            const Custom* custom = scene_.material_of(part).as<Custom>();
+            if ((normal_map || (custom != nullptr && custom->reads_tangents)) && !part.mesh->has_tangents &&
+                !table.has("particles")) {
+                part.mesh = reader_.inputs.cache.get<Mesh>(
+                    CacheKey("tangents").hold(part.mesh).add(normal_map.uv_set),
+                    [&] { return std::make_shared<Mesh>(with_tangents(*part.mesh, normal_map.uv_set)); });
+            }
+            if (part.mesh->triangles.size() > kMaxTriangles)
+                table.refuse("", fmt::format("has a mesh past the limit of {} triangles", kMaxTriangles));
+        }
+        scene_.parts.push_back(std::move(part));
+    }
+
+    SceneReader& reader_;
+    Scene& scene_;
+    std::vector<std::string> names_;
+    std::map<std::string, Material> defined_;
+    std::map<std::string, int> named_;
+    std::map<const Model::LazyMaterial*, int> from_models_;
+};
+
+}  // namespace
+
+void check_placement(Table& table, std::string_view key, const Matrix& m) {
+    if (m[3] != Matrix()[3])
+        table.refuse(key, "must be given row by row, so that its last row is 0, 0, 0, 1");
+    if (m.determinant() == 0) table.refuse(key, "flattens space to nothing");
+}
+
+Matrix read_rotation(Table& table, Convention convention) {
+    if (!table.has("rotation")) return euler_rotation(convention, table.vector("rotation", Vec3d(0)));
+    const std::vector<double> r = table.numbers("rotation", {3, 4});
+    if (r.size() == 3) return euler_rotation(convention, {r[0], r[1], r[2]});
+    const Vec4d quaternion{{r[0], r[1], r[2]}, r[3]};
+    if (abs(dot(quaternion.xyz, quaternion.xyz) + r[3] * r[3] - 1) > 0.01)
+        table.refuse("rotation", "must be three angles, or a quaternion [x, y, z, w] of length 1");
+    return Matrix::rotation(quaternion);
+}
+
+Matrix read_placement(Table& table, Convention convention) {
+    if (table.has("matrix")) {
+        for (const char* key : {"position", "rotation", "scale"}) table.at_most_one_of({"matrix", key});
+        const Matrix matrix = table.matrix("matrix");
+        check_placement(table, "matrix", matrix);
+        return matrix;
+    }
+    const Matrix scaling = Matrix::scaling(table.triple("scale", Vec3d(1)));
+    check_placement(table, "scale", scaling);
+    return Matrix::translation(table.vector("position", Vec3d(0))) * read_rotation(table, convention) *
+           scaling;
+}
+
+void read_objects(SceneReader& reader) {
+    ObjectReader objects(reader);
+    Table& table = reader.root.table("objects");
+    for (const std::string& name : table.keys()) objects.read(table.table(name), name);
+}
+
+}  // namespace tehon

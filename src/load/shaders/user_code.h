@@ -1,0 +1,33 @@
+// The user's HLSL and GLSL: from a file to a kernel that has its values.
+#pragma once
+
+#include "load/scene_file/scene_reader.h"
+
+namespace tehon {
+
+/// Fails unless the name says which language the file is in.
+Language language_of(const FileReference& file);
+
+ShaderSource shader_source(Inputs& inputs, Language language, const Path& path, std::string text);
+
+/// Colour, unless the property's name says that it is a normal map, which Unity would have been told on
+/// import.
+Texture::Content content_of_property(const std::string& name);
+
+/// Numbers, arrays of them, and textures. A texture `_X` also sets `_X_ST` and `_X_TexelSize`.
+Properties read_properties(SceneReader& reader, Table& table);
+void add_texture_property(Properties& properties, const std::string& name, const TextureSlot& slot);
+
+/// Compiles the code, unless the cache has it, and gives it `properties` and what the engine would set.
+/// Every key of `given` must name one of its globals, or be in `also_declared`.
+Kernel load_kernel(SceneReader& reader, const ShaderSource& source, const Harness& harness,
+                   Properties properties, Table& given, const std::set<std::string>& also_declared = {});
+
+/// The same for the file that `key` names, with the table's `properties`. Nothing if it is listed as missing.
+std::optional<Kernel> read_kernel(SceneReader& reader, Table& table, std::string_view key,
+                                  Harness (*harness)(Language), Properties properties = {});
+
+/// For a table whose `custom` code is not chosen by `key`. A choice from the command line is taken as meant.
+void warn_of_unused_hook(SceneReader& reader, Table& table, std::string_view key);
+
+}  // namespace tehon

@@ -1,8 +1,0 @@
-#pragma once
-
-#include "workflow/study.h"
-
-namespace tehon {
-/// Each figure as SVG and PNG, and report.html.
-void write_report(const Study& study, const Json& results, StudyFolder& folder);
-}  // namespace tehon
