@@ -16,8 +16,8 @@ ProbeData bake(const std::string& scene, const Settings& settings = {}) {
     const Sandbox box;
     const Scene loaded = load(box.write("a.toml", scene), settings);
     Cache cache;
-    Ledger ledger;
-    return Stage(loaded, cache, ledger, {}).probes->data();
+    TaskStore store;
+    return Stage(loaded, cache, store, {}).probes->data();
 }
 
 std::shared_ptr<ProbeData> volume_of(std::vector<Brick> bricks) {

@@ -99,10 +99,10 @@ TEST_CASE("every item has one shard, and work in one corner is shared evenly") {
     constexpr uint32_t kShards = 16;
     const Sandbox box;
     const Scene scene = load(box.write("a.toml", "render = { size = [1920, 1080], marks = false }"));
-    Ledger ledger;
-    ShaderFrame frame(scene, ledger, {});
+    TaskStore store;
+    ShaderFrame frame(scene, store, {});
     const Image& image = frame.so_far();
-    const Task& tiles = *ledger.tasks[0];
+    const Task& tiles = *store.tasks[0];
     std::vector<int> owners(tiles.levels.size());
     for (uint32_t index = 0; index < kShards; ++index) {
         const Shard shard{index, kShards};
@@ -119,8 +119,8 @@ TEST_CASE("every item has one shard, and work in one corner is shared evenly") {
                 drawn += is_in_corner(pixel) ? double(bytes) / sizeof(float) : 0;
             });
         }
-        for (size_t deal = 0; deal < shard.deals(image.pixel_count()); ++deal)
-            sampled += is_in_corner(shard.item_in(deal)) ? 1 : 0;
+        for (size_t place = 0; place < shard.share_size(image.pixel_count()); ++place)
+            sampled += is_in_corner(shard.item_at(place)) ? 1 : 0;
         CHECK_NEAR(drawn * kShards / (512 * 256), 1, 0.02);
         CHECK_NEAR(sampled * kShards / (512 * 256), 1, 0.02);
     }

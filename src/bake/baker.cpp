@@ -70,12 +70,12 @@ ProbeData lay_out_probes(const Scene& scene) {
             .bricks = place_bricks(scene)};
 }
 
-ProbeBake::ProbeBake(ProbeData layout, const BakeSettings& settings, size_t custom_values, Ledger& ledger,
+ProbeBake::ProbeBake(ProbeData layout, const BakeSettings& settings, size_t custom_values, TaskStore& store,
                      Shard shard)
     : layout_(std::move(layout)),
       settings_(settings),
       sites_(layout_, custom_values),
-      task_(ledger, "sites", sites_.all.size(), shard, [this](size_t i, const Task::Copy& copy) {
+      task_(store, "sites", sites_.all.size(), shard, [this](size_t i, const Task::Copy& copy) {
           Site& site = sites_.all[i];
           copy(&site.probe, sizeof(site.probe));
           copy(&site.sky, sizeof(site.sky));
@@ -87,9 +87,9 @@ void ProbeBake::capture(const LightTransport& world, const ProgressCallback& pro
     const std::optional<CustomProbes>& custom = world.scene.probes.custom;
     // Up to a packet of sites is moved, and encoded, together.
     const int at_once = custom ? kLanes : clamp(16384 / settings_.samples, 1, kLanes);
-    Progress baking(progress, "baking", task_.deals());
+    Progress baking(progress, "baking", task_.share_size());
     PerThread<PathTracer> tracers;
-    task_.raise_to(1, size_t(at_once), baking, [&](std::span<const size_t> items) {
+    task_.run_to_level(1, size_t(at_once), baking, [&](std::span<const size_t> items) {
         std::vector<Site*> sites;
         for (const size_t item : items) sites.push_back(&sites_.all[item]);
         if (settings_.virtual_offset) move_out_of_geometry(world, sites);

@@ -12,7 +12,7 @@ ProbeData lay_out_probes(const Scene& scene);
 /// Sites are captured one by one, and can be saved or shared out. What follows needs no scene.
 class ProbeBake {
 public:
-    ProbeBake(ProbeData layout, const BakeSettings& settings, size_t custom_values, Ledger& ledger,
+    ProbeBake(ProbeData layout, const BakeSettings& settings, size_t custom_values, TaskStore& store,
               Shard shard);
 
     void capture(const LightTransport& world, const ProgressCallback& progress);

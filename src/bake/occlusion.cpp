@@ -48,7 +48,7 @@ Vec4f sky_occlusion(const LightTransport& world, const Vec3f& point, UInt stream
             world.surfaces.read_hit(ray, hit, surface);
             assign(ray.active() & !surface.valid, through, std::exchange(carried, carried * kAlbedo));
             ray = Ray{surface.ray_origin(surface.face_normal),
-                      Frame::around(surface.face_normal)
+                      Basis::around(surface.face_normal)
                           .to_world(sample_cosine_hemisphere(sobol.get_2d(bounce + 1))),
                       0, kInfinity}
                       .only(surface.valid);

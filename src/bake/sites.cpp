@@ -9,29 +9,29 @@ namespace {
 /// A weighted mean of sites' values.
 class Mixture {
 public:
-    void add(const Site& site, float weight) { parts_.emplace_back(site, weight); }
+    void add(const Site& site, float weight) { instances_.emplace_back(site, weight); }
 
     /// Returns false, and leaves the site alone, if nothing was added.
     bool pour_into(Site& site) const {
         float total = 0;
-        for (const auto& [part, weight] : parts_) total += weight;
+        for (const auto& [instance, weight] : instances_) total += weight;
         if (total == 0) return false;
         site.probe = {.occlusion = {}};
         site.sky = {};
         std::ranges::fill(site.custom, Vec4f{});
-        for (const auto& [part, weight] : parts_) {
-            for (size_t i = 0; i < kShTerms; ++i) site.probe.sh[i] += part.probe.sh[i] * (weight / total);
+        for (const auto& [instance, weight] : instances_) {
+            for (size_t i = 0; i < kShTerms; ++i) site.probe.sh[i] += instance.probe.sh[i] * (weight / total);
             for (size_t i = 0; i < 4; ++i)
-                site.probe.occlusion[i] += part.probe.occlusion[i] * (weight / total);
-            site.sky = site.sky + part.sky * (weight / total);
+                site.probe.occlusion[i] += instance.probe.occlusion[i] * (weight / total);
+            site.sky = site.sky + instance.sky * (weight / total);
             for (size_t i = 0; i < site.custom.size(); ++i)
-                site.custom[i] = site.custom[i] + part.custom[i] * (weight / total);
+                site.custom[i] = site.custom[i] + instance.custom[i] * (weight / total);
         }
         return true;
     }
 
 private:
-    std::vector<std::pair<Site, float>> parts_;
+    std::vector<std::pair<Site, float>> instances_;
 };
 
 /// Of the finest bricks that touch a grid point.

@@ -28,7 +28,7 @@ Vec3 capture_points(const Scene& scene, const Tracer& tracer, const SurfaceReade
         const Float distance = surfaces.read_hit(ray, hit, surface);
         Mask back = surface.valid & !surface.front;
         for_each_lane(back, [&](int lane) {
-            if (!scene.buries(hit.part[lane], hit.triangle[lane])) back &= Int::iota() != lane;
+            if (!scene.buries(hit.instance[lane], hit.triangle[lane])) back &= Int::iota() != lane;
         });
         back_faces += keep(back, Int(1));
         const Float facing = -dot(ray.direction, surface.face_normal);

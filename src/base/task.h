@@ -12,9 +12,9 @@ namespace tehon {
 class Task;
 
 /// Knows the tasks under way. This plain one saves nothing, and never pauses them.
-class Ledger {
+class TaskStore {
 public:
-    virtual ~Ledger() = default;
+    virtual ~TaskStore() = default;
 
     /// Gives a new task whatever was done of it before.
     virtual void restore(Task& /*task*/) {}
@@ -34,18 +34,18 @@ public:
     using Results = std::function<void(size_t item, const Copy& copy)>;
 
     /// The results' memory must exist already.
-    Task(Ledger& ledger, std::string name, size_t items, Shard shard, Results results);
+    Task(TaskStore& store, std::string name, size_t items, Shard shard, Results results);
     ~Task();
     Task(const Task&) = delete;
     Task& operator=(const Task&) = delete;
 
     /// Calls `work`, in parallel, on the shard's items that are below `level`, up to `chunk` at a time.
-    void raise_to(uint32_t level, size_t chunk, Progress& progress,
-                  const std::function<void(std::span<const size_t>)>& work);
+    void run_to_level(uint32_t level, size_t chunk, Progress& progress,
+                      const std::function<void(std::span<const size_t>)>& work);
 
     /// The lowest and the highest among the shard's items.
     std::pair<uint32_t, uint32_t> level_range() const;
-    size_t deals() const { return shard.deals(levels.size()); }
+    size_t share_size() const { return shard.share_size(levels.size()); }
 
     const std::string name;
     const Shard shard;
@@ -54,6 +54,6 @@ public:
     std::vector<uint32_t> levels;
 
 private:
-    Ledger& ledger_;
+    TaskStore& store_;
 };
 }  // namespace tehon

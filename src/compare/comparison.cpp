@@ -22,23 +22,24 @@ Finding describe_alpha(const ImagePair& pair, size_t count) {
                                  count, pair.layer.empty() ? "colours are" : "other channels are")};
 }
 
-std::vector<std::string> part_names(const ImagePair& pair) {
+std::vector<std::string> instance_names(const ImagePair& pair) {
     const auto& metadata = pair.golden.metadata;
-    return metadata.contains(kPartsKey) ? split(metadata.at(kPartsKey), '\n') : std::vector<std::string>();
+    return metadata.contains(kInstancesKey) ? split(metadata.at(kInstancesKey), '\n')
+                                            : std::vector<std::string>();
 }
 
-Culprit part_among(std::span<const std::string> parts, int part) {
-    if (part <= 0 || size_t(part) > parts.size()) return {"(background)", "", 0};
-    const std::vector<std::string> names = split(parts[size_t(part) - 1] + "\t", '\t');
+Culprit instance_among(std::span<const std::string> instances, int instance) {
+    if (instance <= 0 || size_t(instance) > instances.size()) return {"(background)", "", 0};
+    const std::vector<std::string> names = split(instances[size_t(instance) - 1] + "\t", '\t');
     return {names[0], names[1], 0};
 }
 
 std::vector<Culprit> find_culprits(const Comparison& c) {
-    const std::vector<std::string> parts = part_names(c.pair);
-    if (parts.empty() || c.pair.parts.channels().empty()) return {};
+    const std::vector<std::string> instances = instance_names(c.pair);
+    if (instances.empty() || c.pair.instances.channels().empty()) return {};
     std::map<std::pair<std::string, std::string>, size_t> by_name;
-    for (const auto& [part, pixels] : c.tally.over_by_part) {
-        const Culprit named = part_among(parts, part);
+    for (const auto& [instance, pixels] : c.tally.over_by_instance) {
+        const Culprit named = instance_among(instances, instance);
         by_name[{named.object, named.material}] += pixels;
     }
     std::vector<Culprit> culprits;
@@ -101,7 +102,9 @@ std::vector<Check> run_checks(const PixelTally& tally, const Metrics& metrics, c
     return checks;
 }
 
-Culprit part_named(const ImagePair& pair, int part) { return part_among(part_names(pair), part); }
+Culprit instance_named(const ImagePair& pair, int instance) {
+    return instance_among(instance_names(pair), instance);
+}
 
 std::vector<PixelState> pixel_states(const Comparison& c) {
     const ImagePair& pair = c.pair;

@@ -54,7 +54,7 @@ std::vector<Check> run_checks(const PixelTally& tally, const Metrics& metrics, c
                               Vec2i origin = {});
 
 /// The object and the material of a number in the golden's marks.part; no pixels.
-Culprit part_named(const ImagePair& pair, int part);
+Culprit instance_named(const ImagePair& pair, int instance);
 
 enum class PixelState : uint8_t {
     kMasked,

@@ -68,10 +68,10 @@ std::string describe_gain(float gain) {
 bool shows_shading(const ImagePair& pair, bool counts_background) {
     constexpr float kLevelsPerStop = 16;
     constexpr size_t kFewestLevels = 6, kFewestPixelsOfLevel = 3;
-    // A texture's levels say nothing, unless several parts have them.
+    // A texture's levels say nothing, unless several instances have them.
     constexpr int kTextured = -1;
     std::map<std::pair<int, int>, size_t> levels;
-    std::set<int> lit_parts;
+    std::set<int> lit_instances;
     const ColorView colors(pair.golden, {0, 1, 2});
     const size_t end = pair.golden.pixel_count();
     for (size_t i = 0; i < end; i += end / kMostPixelsTried | 1) {
@@ -79,16 +79,18 @@ bool shows_shading(const ImagePair& pair, bool counts_background) {
         const Fragility kind = pair.kind_at(i);
         const bool is_mixed = pair.has_marks() && kind == Fragility::kSilhouette;
         if (!pair.counted(i, end)[0] || is_mixed || !(brightness > 0 && brightness < kInfinity)) continue;
-        lit_parts.insert(pair.part_at(i));
-        ++levels[{kind == Fragility::kTexture ? kTextured : pair.part_at(i),
+        lit_instances.insert(pair.instance_at(i));
+        ++levels[{kind == Fragility::kTexture ? kTextured : pair.instance_at(i),
                   int(floor(kLevelsPerStop * std::log2(brightness)))}];
     }
-    const bool has_lit_background = lit_parts.erase(0) > 0;
-    if (counts_background && has_lit_background && !pair.parts.channels().empty()) return true;
-    std::map<int, size_t> by_part;
-    for (const auto& [level, pixels] : levels) by_part[level.first] += pixels >= kFewestPixelsOfLevel ? 1 : 0;
-    if (lit_parts.size() < 2) by_part.erase(kTextured);
-    return std::ranges::any_of(by_part, [](const auto& part) { return part.second >= kFewestLevels; });
+    const bool has_lit_background = lit_instances.erase(0) > 0;
+    if (counts_background && has_lit_background && !pair.instances.channels().empty()) return true;
+    std::map<int, size_t> by_instance;
+    for (const auto& [level, pixels] : levels)
+        by_instance[level.first] += pixels >= kFewestPixelsOfLevel ? 1 : 0;
+    if (lit_instances.size() < 2) by_instance.erase(kTextured);
+    return std::ranges::any_of(by_instance,
+                               [](const auto& instance) { return instance.second >= kFewestLevels; });
 }
 
 class Trial {
@@ -133,7 +135,7 @@ public:
             const Float allowed = allowed_error(tolerance_, pair_.kinds(s.first));
             Mask is_off = pair_.error(low, high, s.value) > allowed;
             if (coloring.spares_background)
-                is_off = select(Float::load(pair_.parts.plane(0) + s.first) == 0,
+                is_off = select(Float::load(pair_.instances.plane(0) + s.first) == 0,
                                 pair_.error(s.first) > allowed, is_off);
             off += size_t(count(s.lanes & is_off));
             if (off > enough) break;
@@ -224,7 +226,7 @@ std::vector<Coloring> colorings(const ImagePair& pair, float gain, float ceiling
     }
     // A mistake in the lighting leaves the sky as it was.
     for (const float factor :
-         pair.parts.channels().empty() ? std::vector<float>() : std::vector{kPi, kInvPi}) {
+         pair.instances.channels().empty() ? std::vector<float>() : std::vector{kPi, kInvPi}) {
         all.push_back({Finding{"exposure", describe_gain(factor) + " The background is right."},
                        [=](const Vec3& c, Float alpha) { return plain(c * factor, alpha); }, true});
     }
@@ -246,7 +248,7 @@ std::vector<Coloring> colorings(const ImagePair& pair, float gain, float ceiling
         };
         all.push_back({Finding{"tone-mapping", detail}, mapped, false, true});
         // A curve in the materials' shaders never meets the clear colour.
-        if (!pair.parts.channels().empty())
+        if (!pair.instances.channels().empty())
             all.push_back({Finding{"tone-mapping", detail}, mapped, true, true});
     }
     if (pair.is_display) {

@@ -105,7 +105,8 @@ ImagePair::ImagePair(Image golden_file, Image capture_file, const Selection& sel
         kinds_ = golden_file.extract(region, {*marks});
         has_marks_ = true;
     }
-    if (const auto part = golden_file.find(kPartChannel)) parts = golden_file.extract(region, {*part});
+    if (const auto instance = golden_file.find(kInstanceChannel))
+        instances = golden_file.extract(region, {*instance});
     // A capture of one layer usually holds it as its colour.
     const bool capture_has_layer = capture_file.find_layer(layer) ||
                                    (capture_file.layers().size() > 1 && !capture_file.rgb_channels(""));
@@ -187,8 +188,8 @@ ImagePair ImagePair::with_golden_times(float gain) const {
     for (size_t i = 0; i < end; i += kLanes) store_colors(golden_radiance(i), picture, i, end);
     picture.integer_bits = 0;
     std::copy_n(kinds_.plane(0), end, picture.plane(picture.add_channel(kFragileChannel)));
-    if (!parts.channels().empty())
-        std::copy_n(parts.plane(0), end, picture.plane(picture.add_channel(kPartChannel)));
+    if (!instances.channels().empty())
+        std::copy_n(instances.plane(0), end, picture.plane(picture.add_channel(kInstanceChannel)));
     ImagePair other = against(std::move(picture), golden.rect());
     for (size_t i = 0; i < end; i += kLanes)
         store_colors(other.value_of(other.golden_radiance(i) * gain), other.capture, i, end);

@@ -36,8 +36,8 @@ public:
     }
     Fragility kind_at(size_t pixel) const { return Fragility(kinds(pixel)[0]); }
     /// As in the golden's marks.part; 0 if it has none.
-    int part_at(size_t pixel) const {
-        return parts.channels().empty() ? 0 : int(clamp(parts.plane(0)[pixel], 0.f, 1e9f));
+    int instance_at(size_t pixel) const {
+        return instances.channels().empty() ? 0 : int(clamp(instances.plane(0)[pixel], 0.f, 1e9f));
     }
     bool has_marks() const { return has_marks_; }
     bool has_alpha() const { return golden.channels().size() > 3; }
@@ -61,7 +61,7 @@ public:
 
     /// R, G, B, and A if the golden is see-through and both have it, or if the layer has a fourth channel.
     Image golden, capture;
-    Image parts;  ///< The golden's marks.part, if it has that.
+    Image instances;  ///< The golden's marks.part, if it has that.
     Image capture_alpha;
     Image unmatched_alpha;  ///< The golden's, if it is see-through and the capture has none.
     std::string layer;

@@ -41,25 +41,27 @@ public:
         }
     }
 
-    /// Parts that have lost most of their pixels, whatever took their place.
+    /// Instances that have lost most of their pixels, whatever took their place.
     std::vector<size_t> objects(std::span<const size_t> off) const {
-        if (pair_.parts.channels().empty()) return {};
+        if (pair_.instances.channels().empty()) return {};
         std::map<int, std::vector<size_t>> gone;
         for (const size_t pixel : off) {
             if (is_gone_[pixel] && !flips_in_patches(pair_.kind_at(pixel)))
-                gone[pair_.part_at(pixel)].push_back(pixel);
+                gone[pair_.instance_at(pixel)].push_back(pixel);
         }
-        std::erase_if(
-            gone, [](const auto& part) { return part.first == 0 || part.second.size() < kSmallestObject; });
+        std::erase_if(gone, [](const auto& instance) {
+            return instance.first == 0 || instance.second.size() < kSmallestObject;
+        });
         std::map<int, size_t> sizes;
         for (size_t pixel = 0, run = 0; !gone.empty() && pixel < strayness_.size(); pixel += run) {
-            const int part = pair_.part_at(pixel);
-            for (run = 1; pixel + run < strayness_.size() && pair_.part_at(pixel + run) == part;) ++run;
-            sizes[part] += run;
+            const int instance = pair_.instance_at(pixel);
+            for (run = 1; pixel + run < strayness_.size() && pair_.instance_at(pixel + run) == instance;)
+                ++run;
+            sizes[instance] += run;
         }
         std::vector<size_t> found;
-        for (const auto& [part, pixels] : gone) {
-            if (2 * pixels.size() > sizes[part]) found.insert(found.end(), pixels.begin(), pixels.end());
+        for (const auto& [instance, pixels] : gone) {
+            if (2 * pixels.size() > sizes[instance]) found.insert(found.end(), pixels.begin(), pixels.end());
         }
         return found;
     }

@@ -39,27 +39,27 @@ void tally_row(const ImagePair& pair, const Tolerance& tolerance, int y, PixelTa
             ++kind.over_by_error[size_t(bins[lane])];
             tally.non_finite += error[lane] == kInfinity ? 1 : 0;
             cells[(int(i - start) + lane) / kCellSide] += is_edge(Fragility(kinds[lane])) ? 0.125f : 1;
-            ++tally.over_by_part[pair.part_at(i + size_t(lane))];
+            ++tally.over_by_instance[pair.instance_at(i + size_t(lane))];
         });
     }
 }
 
-void add(const PixelTally& part, PixelTally& whole) {
+void add(const PixelTally& band, PixelTally& whole) {
     for (size_t k = 0; k < kFragilities; ++k) {
         KindTally& kind = whole.kinds[k];
-        kind.pixels += part.kinds[k].pixels;
-        kind.over += part.kinds[k].over;
-        std::ranges::transform(kind.over_by_error, part.kinds[k].over_by_error, kind.over_by_error.begin(),
+        kind.pixels += band.kinds[k].pixels;
+        kind.over += band.kinds[k].over;
+        std::ranges::transform(kind.over_by_error, band.kinds[k].over_by_error, kind.over_by_error.begin(),
                                std::plus());
     }
-    whole.non_finite += part.non_finite;
-    whole.over_in_alpha_alone += part.over_in_alpha_alone;
-    whole.off.insert(whole.off.end(), part.off.begin(), part.off.end());
-    if (part.worst_error > whole.worst_error) {
-        whole.worst_error = part.worst_error;
-        whole.worst_pixel = part.worst_pixel;
+    whole.non_finite += band.non_finite;
+    whole.over_in_alpha_alone += band.over_in_alpha_alone;
+    whole.off.insert(whole.off.end(), band.off.begin(), band.off.end());
+    if (band.worst_error > whole.worst_error) {
+        whole.worst_error = band.worst_error;
+        whole.worst_pixel = band.worst_pixel;
     }
-    for (const auto& [index, over] : part.over_by_part) whole.over_by_part[index] += over;
+    for (const auto& [index, over] : band.over_by_instance) whole.over_by_instance[index] += over;
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ struct PixelTally {
     Vec2i worst_tile_corner{};
     float worst_error = 0;
     Vec2i worst_pixel{};
-    std::map<int, size_t> over_by_part;
+    std::map<int, size_t> over_by_instance;
     size_t over_in_alpha_alone = 0;
     std::vector<size_t> off;           ///< The pixels that are over their limit, in order.
     std::vector<Vec2i> crowded_tiles;  ///< The corners of those that hold too many of them.

@@ -81,7 +81,7 @@ std::vector<std::string> write_image(const Path& path, const Image& linear, cons
     const ImageFormat format = format_of(path);
     FileWriter file(path);
     const auto encode = [&](Image image) {
-        image.metadata.erase(kPartsKey);
+        image.metadata.erase(kInstancesKey);
         file.write(encode_image(image, path.string(), settings.compression != Compression::kNone));
     };
     size_t lowered = 0;

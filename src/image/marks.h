@@ -13,11 +13,12 @@ inline constexpr auto kNames<Fragility> =
 inline constexpr size_t kFragilities = kNames<Fragility>.size();
 
 inline constexpr const char* kFragileChannel = "marks.fragile";
-/// Counts from 1 through the lines of the kPartsKey metadata; 0 is the background.
-inline constexpr const char* kPartChannel = "marks.part";
+/// Counts from 1 through the lines of the kInstancesKey metadata; 0 is the background.
+inline constexpr const char* kInstanceChannel = "marks.part";
 
 // Metadata. PNG keeps only keys without a colon.
-inline constexpr const char* kPartsKey = "tehon_parts";  ///< A line for each part: object, tab, material.
+inline constexpr const char* kInstancesKey =
+    "tehon_parts";  ///< A line for each instance: object, tab, material.
 inline constexpr const char* kObjectsKey = "tehon_objects";
 inline constexpr const char* kSettingsKey = "tehon_settings";
 inline constexpr const char* kDisplayKey = "tehon_display";

@@ -76,11 +76,11 @@ TEHON_INLINE Span span_in_ball(float radius, const Vec3& origin, const Vec3& dir
 }
 
 /// Three axes at right angles.
-struct Frame {
+struct Basis {
     Vec3 x, y, z;
 
     /// Duff et al. 2017, "Building an orthonormal basis, revisited".
-    TEHON_INLINE static Frame around(const Vec3& z) {
+    TEHON_INLINE static Basis around(const Vec3& z) {
         const Float sign = copysign(1, z.z);
         const Float a = -1 / (sign + z.z);
         const Float b = z.x * z.y * a;

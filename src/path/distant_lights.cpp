@@ -51,7 +51,7 @@ Vec3f sun_weight(const Light& sun) {
 
 LightSample sample_sun(const Light& sun, Vec2 u) {
     if (sun.cap_height == 0) return {-sun.direction, kInfinity, sun.intensity, kInfinity};
-    return {Frame::around(-sun.direction).to_world(sample_cap(sun.cap_height, u)), kInfinity, sun_weight(sun),
+    return {Basis::around(-sun.direction).to_world(sample_cap(sun.cap_height, u)), kInfinity, sun_weight(sun),
             1 / (2 * kPi * sun.cap_height)};
 }
 

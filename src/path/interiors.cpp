@@ -26,17 +26,17 @@ int Interiors::link(Node solid, int outer) {
 }
 
 int Interiors::with(int set, const Crossing& entry) {
-    const Part& part = world_.scene.parts[size_t(entry.part)];
-    const Pbr& glass = *world_.scene.material_of(part).as<Pbr>();
-    return with(set, Node{glass.absorption, max(glass.ior, 1.f), entry.part, 0, 0,
-                          part.solid_volume(entry.triangle)});
+    const Instance& instance = world_.scene.instances[size_t(entry.instance)];
+    const Pbr& glass = *world_.scene.material_of(instance).as<Pbr>();
+    return with(set, Node{glass.absorption, max(glass.ior, 1.f), entry.instance, 0, 0,
+                          instance.solid_volume(entry.triangle)});
 }
 
 int Interiors::with(int set, const Node& solid) {
     const Node first = first_of(set);
     if (first.depth >= kMostNestedSolids) return set;
     const bool is_smallest =
-        set == 0 || std::pair(solid.volume, -solid.part) <= std::pair(first.volume, -first.part);
+        set == 0 || std::pair(solid.volume, -solid.instance) <= std::pair(first.volume, -first.instance);
     return is_smallest ? link(solid, set) : link(first, with(first.outer, solid));
 }
 
@@ -45,16 +45,16 @@ int Interiors::without(int set, int node) {
     return set == node ? first.outer : link(first, without(first.outer, node));
 }
 
-int Interiors::find_exit(int set, int part) const {
-    // One solid may be made of several parts.
-    const std::vector<Part>& parts = world_.scene.parts;
+int Interiors::find_exit(int set, int instance) const {
+    // One solid may be made of several instances.
+    const std::vector<Instance>& instances = world_.scene.instances;
     int best = 0, best_likeness = 0;
     for (; set != 0; set = first_of(set).outer) {
-        const int entered = first_of(set).part;
-        const int likeness = entered == part                                                   ? 3
-                             : parts[size_t(entered)].material == parts[size_t(part)].material ? 2
-                             : parts[size_t(entered)].object == parts[size_t(part)].object     ? 1
-                                                                                               : 0;
+        const int entered = first_of(set).instance;
+        const int likeness = entered == instance                                                           ? 3
+                             : instances[size_t(entered)].material == instances[size_t(instance)].material ? 2
+                             : instances[size_t(entered)].object == instances[size_t(instance)].object     ? 1
+                                                                                                       : 0;
         if (likeness > best_likeness) std::tie(best, best_likeness) = std::pair(set, likeness);
     }
     return best;
@@ -62,20 +62,20 @@ int Interiors::find_exit(int set, int part) const {
 
 Mask Interiors::is_solid(const Surface& surface) const {
     if (!world_.has_solids()) return false;
-    return surface.valid & (gather(world_.is_solid.data(), keep(surface.valid, surface.part)) != 0);
+    return surface.valid & (gather(world_.is_solid.data(), keep(surface.valid, surface.instance)) != 0);
 }
 
 void Interiors::for_each_crossed(const Ray& ray, RayKind kind, const Hit& hit, const Surface& surface,
                                  Mask lanes, const std::function<void(int, Crossings)>& visit) const {
     const Mask shared = lanes & surface.valid & (hit.layers > 1);
     for_each_lane(lanes & is_solid(surface) & !shared, [&](int lane) {
-        const Crossing only{hit.part[lane], hit.triangle[lane], surface.front[lane]};
+        const Crossing only{hit.instance[lane], hit.triangle[lane], surface.front[lane]};
         visit(lane, {&only, 1});
     });
     world_.tracer.for_each_coincidence(ray, kind, hit, shared, [&](int lane, const Coincidence& found) {
         std::vector<Crossing> solids;
         std::ranges::copy_if(found.layers, std::back_inserter(solids),
-                             [&](const Crossing& c) { return world_.is_solid[size_t(c.part)] != 0; });
+                             [&](const Crossing& c) { return world_.is_solid[size_t(c.instance)] != 0; });
         if (!solids.empty()) visit(lane, solids);
     });
 }
@@ -88,7 +88,7 @@ int Interiors::cross(int set, Crossings crossings) {
         for (size_t i = 0; i < min<size_t>(crossings.size(), 64); ++i) {
             const Crossing& crossing = crossings[i];
             if ((done >> i & 1) != 0 || crossing.front != (turn == 1)) continue;
-            const int exit = crossing.front ? 0 : find_exit(set, crossing.part);
+            const int exit = crossing.front ? 0 : find_exit(set, crossing.instance);
             if (turn == 0 && exit == 0) continue;
             done |= uint64_t{1} << i;
             set = crossing.front ? with(set, crossing) : without(set, exit != 0 ? exit : set);
@@ -101,16 +101,17 @@ Boundary Interiors::boundary_at(Interior inside, const Ray& ray, RayKind kind, c
                                 const Surface& surface, Mask lanes) {
     Boundary boundary{inside, inside, {}};
     if (!world_.has_solids() || none(lanes)) return boundary;
-    const std::vector<Part>& parts = world_.scene.parts;
+    const std::vector<Instance>& instances = world_.scene.instances;
     Interface& interface = boundary.interface;
     for_each_crossed(ray, kind, hit, surface, lanes, [&](int lane, Crossings crossings) {
-        const int part = crossings[0].part;
+        const int instance = crossings[0].instance;
         const auto has = [&](bool front) {
             return std::ranges::any_of(crossings, [&](const Crossing& c) {
-                return c.front == front && parts[size_t(c.part)].material == parts[size_t(part)].material;
+                return c.front == front &&
+                       instances[size_t(c.instance)].material == instances[size_t(instance)].material;
             });
         };
-        const bool is_pane = has(true) && has(false) && find_exit(inside[lane], part) == 0;
+        const bool is_pane = has(true) && has(false) && find_exit(inside[lane], instance) == 0;
         // The back of an open mesh can be met from the air.
         const bool comes_out = inside[lane] == 0 && std::ranges::none_of(crossings, &Crossing::front);
         const int near = comes_out ? with(0, crossings[0]) : inside[lane], far = cross(near, crossings);
@@ -121,7 +122,7 @@ Boundary Interiors::boundary_at(Interior inside, const Ray& ray, RayKind kind, c
         interface.eta.set(lane, behind.ior / before.ior);
         if (is_pane) {
             interface.is_sheet |= only;
-        } else if (before.part == behind.part) {
+        } else if (before.instance == behind.instance) {
             interface.is_hidden |= only;
         }
     });
@@ -149,12 +150,13 @@ Interior Interiors::around(const Vec3& point, Mask lanes) {
             }
             for (const Crossing& crossing : crossings) {
                 if (crossing.front) continue;
-                const Part& part = world_.scene.parts[size_t(crossing.part)];
+                const Instance& instance = world_.scene.instances[size_t(crossing.instance)];
                 const float depth = length(lane_of(walk.surface.position - point, lane));
-                if (const int exit = find_exit(entered[lane], crossing.part)) {
+                if (const int exit = find_exit(entered[lane], crossing.instance)) {
                     entered.set(lane, without(entered[lane], exit));
-                } else if (part.solid_volume(crossing.triangle) < kInfinity ||
-                           (!is_covered[lane] && kLeastPondWidth * depth < length(part.bounds().size()))) {
+                } else if (instance.solid_volume(crossing.triangle) < kInfinity ||
+                           (!is_covered[lane] &&
+                            kLeastPondWidth * depth < length(instance.bounds().size()))) {
                     holding.set(lane, with(holding[lane], crossing));
                 }
             }
@@ -162,7 +164,7 @@ Interior Interiors::around(const Vec3& point, Mask lanes) {
         for_each_crossed(walk.ray, walk.kind, walk.hit, walk.surface, true, visit);
         is_covered |= walk.surface.valid & !is_solid(walk.surface);
     }
-    // What was entered and seemed never to be left was left by a part of another name.
+    // What was entered and seemed never to be left was left by an instance of another name.
     for_each_lane(entered != 0, [&](int lane) {
         for (int left = first_of(entered[lane]).depth; left > 0; --left)
             holding.set(lane, first_of(holding[lane]).outer);

@@ -41,7 +41,7 @@ private:
     struct Node {
         Vec3f absorption{0};
         float ior = 1;
-        int part = -1, outer = 0, depth = 0;
+        int instance = -1, outer = 0, depth = 0;
         float volume = kInfinity;
     };
     using Crossings = std::span<const Crossing>;
@@ -53,8 +53,8 @@ private:
     int with(int set, const Crossing& entry);
     int with(int set, const Node& solid);
     int without(int set, int node);
-    /// The node of the solid that a back of this part is the way out of; 0 if there is none.
-    int find_exit(int set, int part) const;
+    /// The node of the solid that a back of this instance is the way out of; 0 if there is none.
+    int find_exit(int set, int instance) const;
     int link(Node solid, int outer);
     int cross(int set, Crossings crossings);
 

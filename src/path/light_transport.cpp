@@ -23,12 +23,12 @@ LightTransport::LightTransport(const Scene& of_scene, const Tracer& with_tracer,
         has_blended |= material.alpha_mode == AlphaMode::kBlend;
         has_unlit |= material.as<Unlit>() != nullptr;
     }
-    for (size_t i = 0; i < scene.parts.size(); ++i) {
-        const Part& part = scene.parts[i];
-        if (!scene.material_of(part).is_solid() || scene.material_of(part).is_hull) continue;
-        is_solid.resize(scene.parts.size());
+    for (size_t i = 0; i < scene.instances.size(); ++i) {
+        const Instance& instance = scene.instances[i];
+        if (!scene.material_of(instance).is_solid() || scene.material_of(instance).is_hull) continue;
+        is_solid.resize(scene.instances.size());
         is_solid[i] = 1;
-        solid_bounds.include(part.bounds());
+        solid_bounds.include(instance.bounds());
     }
     // A level sheet of water has a box of no height.
     const Vec3f margin(1e-3f * solid_bounds.reach());

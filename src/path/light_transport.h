@@ -21,7 +21,7 @@ struct LightTransport {
     SkySampler sky;
     LocalLights local;
 
-    /// By part: 1 if it is a solid of glass. Empty if none is.
+    /// By instance: 1 if it is a solid of glass. Empty if none is.
     std::vector<int32_t> is_solid;
     Box solid_bounds;
     bool has_solids() const { return !is_solid.empty(); }

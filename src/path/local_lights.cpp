@@ -11,12 +11,12 @@ namespace {
 /// The boxes of what may lie over a lamp and let some of its light through.
 std::vector<Box> boxes_of_veils(const Scene& scene) {
     std::vector<Box> boxes;
-    for (const Part& part : scene.parts) {
-        const Material& material = scene.material_of(part);
-        if (part.field ||
+    for (const Instance& instance : scene.instances) {
+        const Material& material = scene.material_of(instance);
+        if (instance.field ||
             (material.alpha_mode != AlphaMode::kBlend && (!material.transmits() || material.is_solid())))
             continue;
-        const Box box = part.bounds();
+        const Box box = instance.bounds();
         const Vec3f margin(box.reach() * 0x1p-16f);
         boxes.push_back({box.low - margin, box.high + margin});
     }
@@ -32,11 +32,11 @@ LocalLights::LocalLights(const Scene& scene, const Tracer& tracer, const Surface
         if (light.type != LightType::kDirectional && max_component(light.intensity) > 0)
             add_lamp(light, bounds);
     }
-    for (size_t i = 0; i < scene.parts.size(); ++i) {
-        const Material& material = scene.material_of(scene.parts[i]);
+    for (size_t i = 0; i < scene.instances.size(); ++i) {
+        const Material& material = scene.material_of(scene.instances[i]);
         for (const bool front : {true, false}) {
-            const bool sampled = !scene.parts[i].field && !material.is_hull && material.emits_from(front) &&
-                                 material.as<Unlit>() == nullptr;
+            const bool sampled = !scene.instances[i].field && !material.is_hull &&
+                                 material.emits_from(front) && material.as<Unlit>() == nullptr;
             first_emitters_.push_back(sampled ? int(emitters_.size()) : -1);
             if (sampled) add_triangles(int(i), front, bounds);
         }
@@ -44,7 +44,7 @@ LocalLights::LocalLights(const Scene& scene, const Tracer& tracer, const Surface
     const std::vector<Box> veils = emitters_.empty() ? std::vector<Box>() : boxes_of_veils(scene);
     for (size_t i = 0; i < first_emitters_.size(); ++i) {
         if (first_emitters_[i] < 0) continue;
-        const Box own = scene.parts[i / 2].bounds();
+        const Box own = scene.instances[i / 2].bounds();
         const bool may_be_veiled = std::ranges::any_of(veils, [&](const Box& box) {
             return max_component(upper(own.low - box.high, box.low - own.high)) <= 0;
         });
@@ -72,14 +72,14 @@ void LocalLights::add_lamp(const Light& light, std::vector<LightBounds>& bounds)
                       mean(light.intensity)});
 }
 
-void LocalLights::add_triangles(int part_index, bool front, std::vector<LightBounds>& bounds) {
-    const Part& part = scene_.parts[size_t(part_index)];
-    const Material& material = scene_.material_of(part);
+void LocalLights::add_triangles(int instance_index, bool front, std::vector<LightBounds>& bounds) {
+    const Instance& instance = scene_.instances[size_t(instance_index)];
+    const Material& material = scene_.material_of(instance);
     const bool varies = material.emission_texture || material.alpha_mode != AlphaMode::kOpaque;
-    const int count = int(part.mesh->triangles.size());
+    const int count = int(instance.mesh->triangles.size());
     for (int first = 0; first < count; first += kLanes) {
         const Mask lanes = lanes_below(count - first);
-        const Triangles t = surfaces_.triangles(part_index, Int::iota() + first, lanes);
+        const Triangles t = surfaces_.triangles(instance_index, Int::iota() + first, lanes);
         Surface surface;
         // A few reads tell which triangles of a textured mesh glow. The floor is for what they miss.
         Float brightness = 0.01f * mean(material.emission);
@@ -95,7 +95,7 @@ void LocalLights::add_triangles(int part_index, bool front, std::vector<LightBou
                         c = lane_of(t.positions[2], lane);
             const float area = max(t.doubled_area[lane] / 2, 1e-30f);
             const Vec3f normal = lane_of(surface.face_normal, lane);
-            emitters_.push_back({a, area, b - a, varies ? part_index : -1, c - a, first + lane, normal,
+            emitters_.push_back({a, area, b - a, varies ? instance_index : -1, c - a, first + lane, normal,
                                  surface.clearance[lane], material.emission, front ? 0 : kIsBack});
             bounds.push_back({{lower(a, lower(b, c)), upper(a, upper(b, c))},
                               normal,
@@ -107,45 +107,45 @@ void LocalLights::add_triangles(int part_index, bool front, std::vector<LightBou
 }
 
 int LocalLights::emitter_of(const Crossing& crossing) const {
-    const int first = first_emitters_[2 * size_t(crossing.part) + (crossing.front ? 0 : 1)];
+    const int first = first_emitters_[2 * size_t(crossing.instance) + (crossing.front ? 0 : 1)];
     return first < 0 ? -1 : first + crossing.triangle;
 }
 
 /// A lamp set flush in a ceiling must be as far from its shadow rays' ends as the ceiling must. Of two lamps
 /// in one place, only the one that rays meet gives light.
-void LocalLights::allow_for_coincidence(int part_index, bool front, bool may_be_veiled) {
-    const int count = int(scene_.parts[size_t(part_index)].mesh->triangles.size());
+void LocalLights::allow_for_coincidence(int instance_index, bool front, bool may_be_veiled) {
+    const int count = int(scene_.instances[size_t(instance_index)].mesh->triangles.size());
     const auto doubt = [&](const Crossing& side) {
         emitters_[size_t(emitter_of(side))].flags |= kMayBeCovered;
-        emitters_[size_t(emitter_of(side))].textured_part = side.part;
+        emitters_[size_t(emitter_of(side))].textured_instance = side.instance;
     };
     for (int triangle = 0; triangle < count && may_be_veiled; ++triangle)
-        doubt({part_index, triangle, front});
+        doubt({instance_index, triangle, front});
     for (int first = 0; first < count; first += kLanes) {
         const Mask lanes = lanes_below(count - first);
         Surface surface;
-        surfaces_.read_geometry(surfaces_.triangles(part_index, Int::iota() + first, lanes), {0.3f, 0.37f},
-                                nullptr, lanes, front, surface);
+        surfaces_.read_geometry(surfaces_.triangles(instance_index, Int::iota() + first, lanes),
+                                {0.3f, 0.37f}, nullptr, lanes, front, surface);
         const Ray probe = surface.probe(-surface.face_normal).only(lanes);
         Hit hit;
         tracer_.intersect_triangles(probe, RayKind::kScattered, false, hit);
         tracer_.for_each_coincidence(
             probe, RayKind::kScattered, hit, lanes, [&](int lane, const Coincidence& found) {
-                const int own = emitter_of({part_index, first + lane, front});
+                const int own = emitter_of({instance_index, first + lane, front});
                 if (found.layers.size() > 1)
                     emitters_[size_t(own)].clearance = max(emitters_[size_t(own)].clearance, found.clearance);
                 for (const Crossing& layer : found.layers) {
                     if (emitter_of(layer) < 0 || emitter_of(layer) == own) continue;
-                    doubt({part_index, first + lane, front});
+                    doubt({instance_index, first + lane, front});
                     doubt(layer);
                 }
             });
     }
 }
 
-Vec3 LocalLights::read_emission(Int part, Int triangle, Int flags, Vec2 weights, Mask lanes) const {
+Vec3 LocalLights::read_emission(Int instance, Int triangle, Int flags, Vec2 weights, Mask lanes) const {
     Surface surface;
-    surfaces_.read_geometry(surfaces_.triangles(part, triangle, lanes), weights, nullptr, lanes,
+    surfaces_.read_geometry(surfaces_.triangles(instance, triangle, lanes), weights, nullptr, lanes,
                             (flags & kIsBack) == 0, surface);
     surfaces_.read_material(surface);
     Float share = 1;
@@ -162,7 +162,7 @@ Vec3 LocalLights::read_emission(Int part, Int triangle, Int flags, Vec2 weights,
         tracer_.intersect_triangles(probe, RayKind::kScattered, false, hit);
         surface.emission *= film_tint(scene_, tracer_, probe, RayKind::kScattered, hit, hit.found());
         // This allows for alpha too.
-        assign(doubtful, share, indicator((hit.part == part) & (hit.triangle == triangle)));
+        assign(doubtful, share, indicator((hit.instance == instance) & (hit.triangle == triangle)));
     }
     return surface.emission * share;
 }
@@ -209,7 +209,7 @@ LightSample LocalLights::sample(const Vec3& point, const Vec3& normal, Mask lane
 Float LocalLights::pdf(const Vec3& point, const Vec3& normal, const Hit& hit, const Surface& surface,
                        Mask lanes) const {
     const Int first =
-        gather(first_emitters_.data(), keep(lanes, hit.part * 2 + keep(!surface.front, Int(1))));
+        gather(first_emitters_.data(), keep(lanes, hit.instance * 2 + keep(!surface.front, Int(1))));
     lanes &= first >= 0;
     if (none(lanes)) return 0;
     const Int index = keep(lanes, first + hit.triangle);

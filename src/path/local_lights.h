@@ -27,9 +27,9 @@ private:
     /// Five rows of four words.
     struct Emitter {
         Vec3f corner;
-        float area;             ///< 0 for a lamp, at `corner`.
-        Vec3f side_u;           ///< For a lamp: its range, cos_outer and cone_scale.
-        int32_t textured_part;  ///< -1 unless the emission varies over the triangle.
+        float area;                 ///< 0 for a lamp, at `corner`.
+        Vec3f side_u;               ///< For a lamp: its range, cos_outer and cone_scale.
+        int32_t textured_instance;  ///< -1 unless the emission varies over the triangle.
         Vec3f side_v;
         int32_t triangle;  ///< For a lamp: 1 if it is baked.
         Vec3f normal;
@@ -41,17 +41,17 @@ private:
     enum Flag { kIsBack = 1, kMayBeCovered = 2 };
 
     void add_lamp(const Light& light, std::vector<LightBounds>& bounds);
-    void add_triangles(int part_index, bool front, std::vector<LightBounds>& bounds);
-    void allow_for_coincidence(int part_index, bool front, bool may_be_veiled);
+    void add_triangles(int instance_index, bool front, std::vector<LightBounds>& bounds);
+    void allow_for_coincidence(int instance_index, bool front, bool may_be_veiled);
     /// Of one side of a triangle; -1 if it is not sampled.
     int emitter_of(const Crossing& crossing) const;
-    Vec3 read_emission(Int part, Int triangle, Int flags, Vec2 weights, Mask lanes) const;
+    Vec3 read_emission(Int instance, Int triangle, Int flags, Vec2 weights, Mask lanes) const;
 
     const Scene& scene_;
     const Tracer& tracer_;
     const SurfaceReader& surfaces_;
     std::vector<Emitter> emitters_;
-    std::vector<int32_t> first_emitters_;  ///< Of each part's fronts and then its backs, or -1.
+    std::vector<int32_t> first_emitters_;  ///< Of each instance's fronts and then its backs, or -1.
     LightTree tree_;
     bool has_lamps_ = false;
 };

@@ -192,7 +192,7 @@ Vec3 sample_phase(const Medium& medium, const Vec3& ahead, Vec2 u) {
         cosine = bent + 0.5f * g * (1 - bent * bent);
     }
     const Float sine = safe_sqrt(1 - cosine * cosine);
-    return Frame::around(ahead).to_world({sine * cos(2 * kPi * u.y), sine * sin(2 * kPi * u.y), cosine});
+    return Basis::around(ahead).to_world({sine * cos(2 * kPi * u.y), sine * sin(2 * kPi * u.y), cosine});
 }
 
 }  // namespace tehon

@@ -43,7 +43,7 @@ std::span<const PathRadiance> PathTracer::trace(std::span<const PathStart> start
     for (size_t packets = starts.size(); packets > 0; ++round_) {
         const bool from_camera = round_ == 0 && options.from_camera;
         if (round_ == 0 && (options.medium_only || is_at_source())) {
-            std::ranges::fill(hits_, Hit{.part = -1});
+            std::ranges::fill(hits_, Hit{.instance = -1});
         } else {
             find_hits(packets, from_camera);
         }
@@ -175,7 +175,7 @@ void PathTracer::note_back_faces(const Ray& ray, const Hit& hit, const Surface& 
         (hit.layers > 1) & (-distance * dot(ray.direction, surface.face_normal) <= surface.clearance);
     for_each_lane(surface.valid & (is_between | !surface.front), [&](int lane) {
         results_[size_t(path.slot[lane])].back_face =
-            is_between[lane] || world_.scene.buries(hit.part[lane], hit.triangle[lane]);
+            is_between[lane] || world_.scene.buries(hit.instance[lane], hit.triangle[lane]);
     });
 }
 
@@ -189,7 +189,7 @@ Mask PathTracer::leave_source(Ray& ray, Path& path, uint32_t dimension) {
         const Ray probe = surface.probe(-surface.face_normal).only(on_solid);
         Hit hit;
         world_.tracer.intersect_triangles(probe, RayKind::kScattered, false, hit);
-        hit = {surface.part, surface.triangle, {}, hit.t, hit.layers, hit.clearance};
+        hit = {surface.instance, surface.triangle, {}, hit.t, hit.layers, hit.clearance};
         boundary = interiors_.boundary_at(path.interior, probe, RayKind::kScattered, hit, surface, on_solid);
         surface.clearance = max(hit.clearance, surface.clearance);
     }

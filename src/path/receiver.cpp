@@ -30,7 +30,7 @@ void receive_light(const LightTransport& world, PathTracer& tracer, std::span<co
     for (const Receivers& r : receivers) {
         const Vec2 u = Sobol(r.stream, r.sample).get_2d(2);
         const Vec3 direction = select(dot(r.normal, r.normal) == 0, sample_cap(2, u),
-                                      Frame::around(r.normal).to_world(sample_cosine_hemisphere(u)));
+                                      Basis::around(r.normal).to_world(sample_cosine_hemisphere(u)));
         starts.push_back({ray_from(world, r, direction, kInfinity, r.lanes), r.stream, r.sample,
                           max(direction_pdf(r.normal, direction), 1e-6f), r.normal});
     }

@@ -60,10 +60,10 @@ std::vector<std::string> channel_names(const RenderSettings& settings) {
 
 AovValues aov_values(Aov aov, const Scene& scene, const Fragment& fragment) {
     const Surface& surface = fragment.surface;
-    const auto by_part = [&](const auto& value_of) {
+    const auto by_instance = [&](const auto& value_of) {
         Vec3 values(0);
-        for_each_distinct(surface.part, surface.valid, [&](int part, Mask lanes) {
-            assign(lanes, values, value_of(scene.parts[size_t(part)]));
+        for_each_distinct(surface.instance, surface.valid, [&](int instance, Mask lanes) {
+            assign(lanes, values, value_of(scene.instances[size_t(instance)]));
         });
         return values_of(values);
     };
@@ -72,12 +72,13 @@ AovValues aov_values(Aov aov, const Scene& scene, const Fragment& fragment) {
         case Aov::kDeviceDepth: return {scene.device_depth(scene.camera.view_depth(surface.position))};
         case Aov::kNormal: return values_of(surface.normal);
         case Aov::kObjectNormal:
-            return by_part([&](const Part& part) {
+            return by_instance([&](const Instance& instance) {
                 return normalize(
-                    Affine(normal_matrix(inverse(part.world_from_object))).vector(surface.normal));
+                    Affine(normal_matrix(inverse(instance.world_from_object))).vector(surface.normal));
             });
         case Aov::kAlbedo: return values_of(surface.color);
-        case Aov::kObject: return by_part([](const Part& part) { return Vec3(float(part.object + 1)); });
+        case Aov::kObject:
+            return by_instance([](const Instance& instance) { return Vec3(float(instance.object + 1)); });
         case Aov::kUv: return {surface.coordinates.uv[0].x, surface.coordinates.uv[0].y};
         case Aov::kDirect: return values_of(fragment.shaded.direct);
         case Aov::kIndirect: return values_of(fragment.shaded.indirect);

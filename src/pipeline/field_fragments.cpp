@@ -64,13 +64,13 @@ RaymarchInfo info_of(const Scene& scene, const ProxyFragment& proxy, const March
 void find_true_surfaces(const Stage& stage, int index, std::span<const ProxyFragment> proxies,
                         std::span<MarchedFragment> results, std::span<Fragment> fragments) {
     const Camera& camera = stage.scene.camera;
-    const Part& part = stage.scene.parts[size_t(index)];
-    const Field& field = *part.field;
+    const Instance& instance = stage.scene.instances[size_t(index)];
+    const Field& field = *instance.field;
     std::vector<Ray> rays;
     std::vector<ProxyFragment> traced;
     for (const ProxyFragment& proxy : proxies) {
         rays.push_back(proxy.ray.only(proxy.lanes));
-        traced.push_back(trace_proxy(stage.scene, part, rays.back(), proxy.scene_depth));
+        traced.push_back(trace_proxy(stage.scene, instance, rays.back(), proxy.scene_depth));
         traced.back().lanes &= Mask(field.effect || stage.logs_terms());
     }
     march_proxies(camera, field, field.march.view, traced, results);
@@ -137,33 +137,33 @@ void march_proxies(const Camera& camera, const Field& field, const MarchBudget& 
     }
 }
 
-ProxyFragment trace_proxy(const Scene& scene, const Part& part, const Ray& ray, Float scene_depth) {
+ProxyFragment trace_proxy(const Scene& scene, const Instance& instance, const Ray& ray, Float scene_depth) {
     ProxyFragment proxy{ray.active(), ray, ray.origin, -ray.direction, scene_depth};
-    if (!part.mesh) return proxy;
-    const Span span = part.field->span_in_proxy(ray.origin, ray.direction);
-    const Cull cull = scene.material_of(part).cull;
+    if (!instance.mesh) return proxy;
+    const Span span = instance.field->span_in_proxy(ray.origin, ray.direction);
+    const Cull cull = scene.material_of(instance).state.cull;
     const Mask on_front = cull == Cull::kOff ? span.enter > ray.near : Mask(cull == Cull::kBack);
     const Float t = select(on_front, span.enter, span.leave);
     proxy.lanes &=
-        span.filled() & (t > ray.near) & ((t < ray.far) | Mask(part.field->march.ignores_far_plane));
+        span.filled() & (t > ray.near) & ((t < ray.far) | Mask(instance.field->march.ignores_far_plane));
     proxy.position = ray.at(t);
-    const Vec3 p = Affine(inverse(part.world_from_object)).point(proxy.position);
-    const Vec3 outward = part.field->placement.bound == Bound::kSphere
+    const Vec3 p = Affine(inverse(instance.world_from_object)).point(proxy.position);
+    const Vec3 outward = instance.field->placement.bound == Bound::kSphere
                              ? p
                              : each(p, [&](Float x) { return keep(abs(x) == max_component(abs(p)), x); });
-    proxy.normal = normalize(Affine(normal_matrix(part.world_from_object)).vector(outward));
+    proxy.normal = normalize(Affine(normal_matrix(instance.world_from_object)).vector(outward));
     return proxy;
 }
 
-void find_field_surfaces(const Stage& stage, int part, std::span<const ProxyFragment> proxies,
+void find_field_surfaces(const Stage& stage, int instance, std::span<const ProxyFragment> proxies,
                          std::span<MarchedFragment> results, std::span<Fragment> fragments) {
     const Scene& scene = stage.scene;
-    const Field& field = *scene.parts[size_t(part)].field;
-    const UrpLit* urp = scene.material_of(scene.parts[size_t(part)]).as<UrpLit>();
+    const Field& field = *scene.instances[size_t(instance)].field;
+    const UrpLit* urp = scene.material_of(scene.instances[size_t(instance)]).as<UrpLit>();
     const Vec2f coat = urp != nullptr ? urp->clear_coat.value_or(Vec2f{}) : Vec2f{};
     const bool is_exact = scene.render.is_exact(Term::kSdf);
     if (is_exact) {
-        find_true_surfaces(stage, part, proxies, results, fragments);
+        find_true_surfaces(stage, instance, proxies, results, fragments);
     } else {
         march_proxies(scene.camera, field, field.march.view, proxies, results);
     }
@@ -174,7 +174,8 @@ void find_field_surfaces(const Stage& stage, int part, std::span<const ProxyFrag
         if (!is_exact) {
             surface.valid = m.hit;
             if (none(m.hit)) continue;
-            stage.surfaces.read_field_geometry(part, m.position, results[i].normal, 0, m.hit, true, surface);
+            stage.surfaces.read_field_geometry(instance, m.position, results[i].normal, 0, m.hit, true,
+                                               surface);
             // A shadow ray leaves along the normal, whichever way the light is.
             surface.ray_base = fma(results[i].normal, field.march.shadow_offset, m.position);
             fragment.march_nearly_failed = m.hit & (m.loop >= field.march.view.loop - 1);

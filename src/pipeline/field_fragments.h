@@ -24,14 +24,14 @@ struct MarchedFragment {
 };
 
 /// Where a camera ray meets the proxy, for pixels that are traced rather than rasterised.
-ProxyFragment trace_proxy(const Scene& scene, const Part& part, const Ray& ray, Float scene_depth);
+ProxyFragment trace_proxy(const Scene& scene, const Instance& instance, const Ray& ray, Float scene_depth);
 
 void march_proxies(const Camera& camera, const Field& field, const MarchBudget& budget,
                    std::span<const ProxyFragment> proxies, std::span<MarchedFragment> results);
 
 /// Marches the field, or finds its true surface, and sets each fragment's surface where it is hit.
 /// `results` takes the depths, and the marches if there were any.
-void find_field_surfaces(const Stage& stage, int part, std::span<const ProxyFragment> proxies,
+void find_field_surfaces(const Stage& stage, int instance, std::span<const ProxyFragment> proxies,
                          std::span<MarchedFragment> results, std::span<Fragment> fragments);
 
 }  // namespace tehon

@@ -14,8 +14,7 @@ Vec3 factor_of(BlendFactor factor, const Vec3& color, Float alpha) {
         case BlendFactor::kSrcAlpha: return Vec3(alpha);
         case BlendFactor::kOneMinusSrcColor: return Vec3(1) - color;
         case BlendFactor::kOneMinusSrcAlpha: return Vec3(1 - alpha);
-        case BlendFactor::kZero:
-        case BlendFactor::kDstColor: break;
+        default: break;
     }
     return Vec3(0);
 }
@@ -74,11 +73,14 @@ TEHON_INLINE void FragmentShader::finish(const ShadingPoint& point, Shaded shade
     }
     if (material.alpha_mode == AlphaMode::kBlend) {
         alpha = saturate(lerp(shaded.opaque_share, 1, alpha));
-        const bool is_scaled_already = material.source == BlendFactor::kSrcAlpha && premultiplies(material);
+        const bool is_scaled_already =
+            material.color_blend().source == BlendFactor::kSrcAlpha && premultiplies(material);
         const Vec3 color = shaded.direct + shaded.indirect,
-                   kept = is_scaled_already ? Vec3(1) : factor_of(material.source, color, alpha);
-        shaded.see_through = shaded.see_through * kept + factor_of(material.destination, color, alpha) +
-                             (material.source == BlendFactor::kDstColor ? color : Vec3(0));
+                   kept =
+                       is_scaled_already ? Vec3(1) : factor_of(material.color_blend().source, color, alpha);
+        shaded.see_through = shaded.see_through * kept +
+                             factor_of(material.color_blend().destination, color, alpha) +
+                             (material.color_blend().source == BlendFactor::kDstColor ? color : Vec3(0));
         shaded.direct *= kept;
         shaded.indirect *= kept;
         assign(point.lanes, fragment.source_factor, kept);

@@ -7,10 +7,10 @@ namespace {
 
 /// Calls `visit(object, lanes)` for the objects that bring baked lighting of their own.
 template <class Visit>
-void for_each_self_lit(const Stage& stage, Int part, Mask lanes, Visit&& visit) {
+void for_each_self_lit(const Stage& stage, Int instance, Mask lanes, Visit&& visit) {
     if (!stage.has_self_lit_objects) return;
-    for_each_distinct(part, lanes, [&](int index, Mask same) {
-        const Object& object = stage.scene.object_of(stage.scene.parts[size_t(index)]);
+    for_each_distinct(instance, lanes, [&](int index, Mask same) {
+        const Object& object = stage.scene.object_of(stage.scene.instances[size_t(index)]);
         if (object.is_self_lit()) visit(object, same);
     });
 }
@@ -46,9 +46,10 @@ ProbeCube locate_probes(const Stage& stage, const ProbeQuery& query) {
             scene.probes.noise;
     }
     Int layers = 0;
-    for_each_distinct(query.part, query.lanes & Mask(!stage.probes->data().regions.empty()),
-                      [&](int part, Mask same) {
-                          assign(same, layers, int(scene.object_of(scene.parts[size_t(part)]).layers));
+    for_each_distinct(query.instance, query.lanes & Mask(!stage.probes->data().regions.empty()),
+                      [&](int instance, Mask same) {
+                          assign(same, layers,
+                                 int(scene.object_of(scene.instances[size_t(instance)]).layers));
                       });
     return stage.probes->locate(position, query.normal, query.view, layers, query.lanes);
 }
@@ -60,7 +61,7 @@ ProbeLight sample_probes(const Stage& stage, const ProbeQuery& query, const Prob
             ? sample_volume(stage, in_place != nullptr ? *in_place : *stage.probes, query)
             : ProbeLight{evaluate_sh(scene.environment.ambient_probe, query.normal, scene.probes.bands),
                          {Vec3(1), 1}};
-    for_each_self_lit(stage, query.part, query.lanes, [&](const Object& object, Mask lanes) {
+    for_each_self_lit(stage, query.instance, query.lanes, [&](const Object& object, Mask lanes) {
         if (object.probe)
             assign(lanes, light.irradiance, evaluate_sh(*object.probe, query.normal, scene.probes.bands));
         light.is_outside_volume &= !lanes;
@@ -69,13 +70,13 @@ ProbeLight sample_probes(const Stage& stage, const ProbeQuery& query, const Prob
     return light;
 }
 
-Vec3 linear_bands(const Stage& stage, Int part, Mask lanes, const Vec3& normal) {
+Vec3 linear_bands(const Stage& stage, Int instance, Mask lanes, const Vec3& normal) {
     const auto of = [&](const Sh& sh) {
         return evaluate_sh(sh, normal, ShBands::kL1) -
                (stage.scene.probes.bands == ShBands::kL2 ? sh[6] : Vec3f(0));
     };
     Vec3 result = of(stage.scene.environment.ambient_probe);
-    for_each_self_lit(stage, part, lanes, [&](const Object& object, Mask same) {
+    for_each_self_lit(stage, instance, lanes, [&](const Object& object, Mask same) {
         if (object.probe) assign(same, result, of(*object.probe));
     });
     return result;
@@ -83,10 +84,11 @@ Vec3 linear_bands(const Stage& stage, Int part, Mask lanes, const Vec3& normal) 
 
 Vec4 shadow_mask(const Stage& stage, const Fragment& fragment) {
     const Surface& s = fragment.surface;
-    Vec4 mask = sample_probes(stage, {s.position, s.normal, fragment.view, s.part, s.valid, &fragment.pixel})
-                    .occlusion;
+    Vec4 mask =
+        sample_probes(stage, {s.position, s.normal, fragment.view, s.instance, s.valid, &fragment.pixel})
+            .occlusion;
     assign(fragment.lit_at_vertices, mask, fragment.vertex_occlusion);
-    for_each_self_lit(stage, s.part, s.valid, [&](const Object& object, Mask lanes) {
+    for_each_self_lit(stage, s.instance, s.valid, [&](const Object& object, Mask lanes) {
         if (object.shadow_mask) assign(lanes, mask, object.shadow_mask.sample(s.coordinates));
     });
     return mask;
@@ -95,7 +97,7 @@ Vec4 shadow_mask(const Stage& stage, const Fragment& fragment) {
 Mask FragmentIndirectLight::lightmapped() const {
     Mask found = false;
     for_each_self_lit(
-        stage_, fragment_.surface.part, fragment_.surface.valid,
+        stage_, fragment_.surface.instance, fragment_.surface.valid,
         [&](const Object& object, Mask lanes) { found |= lanes & Mask(bool(object.lightmap)); });
     return found;
 }
@@ -105,7 +107,7 @@ Mask FragmentIndirectLight::comes_from_one_probe() const {
 }
 
 Vec3 FragmentIndirectLight::linear_bands(const Vec3& normal) const {
-    return tehon::linear_bands(stage_, fragment_.surface.part, fragment_.surface.valid, normal);
+    return tehon::linear_bands(stage_, fragment_.surface.instance, fragment_.surface.valid, normal);
 }
 
 Vec3 FragmentIndirectLight::diffuse() const {
@@ -137,10 +139,10 @@ Vec3 FragmentIndirectLight::at_pixel(const Vec3& normal) const {
         return in_color_space(stage_.scene, sum * kInvPi);
     }
     const ProbeLight found =
-        sample_probes(stage_, {s.position, normal, fragment_.view, s.part, s.valid, &fragment_.pixel});
+        sample_probes(stage_, {s.position, normal, fragment_.view, s.instance, s.valid, &fragment_.pixel});
     fragment_.is_outside_volume |= found.is_outside_volume;
     Vec3 light = found.irradiance;
-    for_each_self_lit(stage_, s.part, s.valid, [&](const Object& object, Mask lanes) {
+    for_each_self_lit(stage_, s.instance, s.valid, [&](const Object& object, Mask lanes) {
         if (object.lightmap) assign(lanes, light, object.lightmap.sample(s.coordinates).xyz);
     });
     return in_color_space(stage_.scene, light);

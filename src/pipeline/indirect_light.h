@@ -10,7 +10,7 @@ namespace tehon {
 
 struct ProbeQuery {
     Vec3 position, normal, view;
-    Int part;
+    Int instance;
     Mask lanes;
     const Pixels* pixel;  ///< For the sampling noise; null at a vertex.
 };
@@ -32,7 +32,7 @@ void gather_light(const Stage& stage, PathTracer& tracer, const Fragment& fragme
                   const std::function<void(const Vec3& direction, const Vec3& light)>& arrive);
 
 /// Without a volume, "mixed" leaves the constant and linear terms to the pixel. These are they.
-Vec3 linear_bands(const Stage& stage, Int part, Mask lanes, const Vec3& normal);
+Vec3 linear_bands(const Stage& stage, Int instance, Mask lanes, const Vec3& normal);
 
 /// The visibility of each of the four mixed lights, as baked.
 Vec4 shadow_mask(const Stage& stage, const Fragment& fragment);

@@ -11,16 +11,16 @@ namespace {
 constexpr int kLongestLoop = 10'000;
 
 /// The means are sums here.
-MarchSurvey survey_row(const Stage& stage, const Part& part, int y) {
+MarchSurvey survey_row(const Stage& stage, const Instance& instance, int y) {
     const Scene& scene = stage.scene;
-    const Field& field = *part.field;
+    const Field& field = *instance.field;
     const Rect& crop = scene.render.crop;
     std::vector<Ray> rays;
     std::vector<ProxyFragment> proxies;
     for (int x = crop.x; x < crop.right(); x += kLanes) {
         Ray ray = scene.camera.ray({Float::iota() + (float(x) + 0.5f), float(y) + 0.5f})
                       .only(lanes_below(crop.right() - x));
-        proxies.push_back(trace_proxy(scene, part, ray, 0));
+        proxies.push_back(trace_proxy(scene, instance, ray, 0));
         Hit hit;
         stage.tracer->intersect_triangles(ray, RayKind::kCamera, true, hit);
         assign(hit.found(), ray.far, hit.t);
@@ -66,11 +66,11 @@ MarchSurvey survey_row(const Stage& stage, const Part& part, int y) {
 std::vector<MarchSurvey> survey_marches(const Stage& stage) {
     const Scene& scene = stage.scene;
     std::vector<MarchSurvey> surveys;
-    for (const Part& part : scene.parts) {
-        if (!part.field || scene.object_of(part).shadows_only) continue;
+    for (const Instance& instance : scene.instances) {
+        if (!instance.field || scene.object_of(instance).shadows_only) continue;
         std::vector<MarchSurvey> rows(size_t(scene.render.crop.height));
         parallel_for(rows.size(), [&](size_t row) {
-            rows[row] = survey_row(stage, part, scene.render.crop.y + int(row));
+            rows[row] = survey_row(stage, instance, scene.render.crop.y + int(row));
         });
         MarchSurvey all = std::accumulate(
             rows.begin(), rows.end(), MarchSurvey{}, [](const MarchSurvey& a, const MarchSurvey& b) {
@@ -86,11 +86,11 @@ std::vector<MarchSurvey> survey_marches(const Stage& stage) {
                                    a.unfillable_holes + b.unfillable_holes};
             });
         const double both = max(double(all.true_pixels - all.holes), 1.0);
-        all.object = scene.object_of(part).name;
+        all.object = scene.object_of(instance).name;
         all.mean_depth_error /= both;
         all.mean_normal_degrees /= both;
         all.steepest_slope =
-            sample_steepest_slope(*part.field, slope_region(*part.field, scene.camera.position));
+            sample_steepest_slope(*instance.field, slope_region(*instance.field, scene.camera.position));
         surveys.push_back(all);
     }
     return surveys;

@@ -27,10 +27,10 @@ Mask crosses_crease(Int a, Int b) {
 Float own_fragility(const Scene& scene, const Fragment& fragment) {
     const Surface& surface = fragment.surface;
     Float kind = 0;
-    for_each_distinct(surface.part, surface.valid, [&](int index, Mask lanes) {
-        const Part& part = scene.parts[size_t(index)];
-        if (part.field || scene.material_of(part).is_textured)
-            assign(lanes, kind, float(part.field ? Fragility::kField : Fragility::kTexture));
+    for_each_distinct(surface.instance, surface.valid, [&](int index, Mask lanes) {
+        const Instance& instance = scene.instances[size_t(index)];
+        if (instance.field || scene.material_of(instance).is_textured)
+            assign(lanes, kind, float(instance.field ? Fragility::kField : Fragility::kTexture));
     });
     kind = max(kind, mark((fragment.shaded.toon > 0) & (fragment.shaded.toon < 1), Fragility::kToon));
     kind = max(kind, mark(fragment.in_penumbra, Fragility::kShadow));
@@ -49,7 +49,7 @@ Float edge_key(const Fragment& fragment) {
 void mark_edges(const Camera& camera, FrameBuffers& frame) {
     const int width = frame.region.width, height = frame.region.height;
     float* fragile = frame.image.plane(*frame.image.find(kFragileChannel));
-    const float* parts = frame.image.plane(*frame.image.find(kPartChannel));
+    const float* instances = frame.image.plane(*frame.image.find(kInstanceChannel));
     const float pixel_size =
         kDepthStepPixels * 2 / (float(abs(camera.clip_from_view[1][1])) * float(camera.size.y));
     parallel_chunks(size_t(height), 16, [&](size_t begin, size_t end) {
@@ -66,8 +66,9 @@ void mark_edges(const Camera& camera, FrameBuffers& frame) {
                     if (x + kLanes >= width) assign(!lanes_below(width - 1 - x), v[1], own);
                     return v;
                 };
-                const auto part = around(parts);
-                if (all((part[0] + part[1]) + (part[2] + part[3]) + part[4] == 0)) continue;
+                const auto instance = around(instances);
+                if (all((instance[0] + instance[1]) + (instance[2] + instance[3]) + instance[4] == 0))
+                    continue;
                 const auto key = around(frame.edge_keys.data());
                 const auto depth = around(frame.depth.data());
                 // Device depth is linear over a plane, however steep.
@@ -79,8 +80,8 @@ void mark_edges(const Camera& camera, FrameBuffers& frame) {
                 Mask silhouette = bend > pixel_size * per_unit;
                 Int changes = 0;
                 for (size_t n = 0; n < 4; ++n) {
-                    silhouette |=
-                        (part[n] != part[4]) | crosses_crease(bits_as<Int>(key[n]), bits_as<Int>(key[4]));
+                    silhouette |= (instance[n] != instance[4]) |
+                                  crosses_crease(bits_as<Int>(key[n]), bits_as<Int>(key[4]));
                     changes = changes | (bits_as<Int>(key[n]) ^ bits_as<Int>(key[4]));
                 }
                 const Float edge = max(mark(silhouette, Fragility::kSilhouette),

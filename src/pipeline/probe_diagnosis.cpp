@@ -57,7 +57,7 @@ void log_errors(const Stage& stage, PathTracer& tracer, const ProbeQuery& query,
 void diagnose_probes(const Stage& stage, PathTracer* tracer, Fragment& fragment) {
     const Surface& s = fragment.surface;
     if (none(s.valid)) return;
-    const ProbeQuery query{s.position, s.normal, fragment.view, s.part, s.valid, &fragment.pixel};
+    const ProbeQuery query{s.position, s.normal, fragment.view, s.instance, s.valid, &fragment.pixel};
     if (stage.probes) log_weights(stage, query, fragment);
     if (stage.scene.render.splits_probe_error()) log_errors(stage, *tracer, query, fragment);
 }

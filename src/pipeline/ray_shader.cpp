@@ -10,9 +10,9 @@ namespace {
 void merge(Mask lanes, const Surface& from, Surface& to) {
     to.valid |= lanes;
     assign(lanes, to.front, from.front);
-    const auto* source = reinterpret_cast<const Float*>(&from.part);
-    auto* target = reinterpret_cast<Float*>(&to.part);
-    for (size_t i = 0; i < (sizeof(Surface) - offsetof(Surface, part)) / sizeof(Float); ++i)
+    const auto* source = reinterpret_cast<const Float*>(&from.instance);
+    auto* target = reinterpret_cast<Float*>(&to.instance);
+    for (size_t i = 0; i < (sizeof(Surface) - offsetof(Surface, instance)) / sizeof(Float); ++i)
         assign(lanes, target[i], source[i]);
     to.coordinates.has_gradients = false;
 }
@@ -33,12 +33,12 @@ std::vector<Float> RayShader::find_surfaces(std::span<const Ray> whole_rays, std
         fragment.view = -rays[i].direction;
         fragment.start_at(fragment.pixel);
         if (none(hit.found())) continue;
-        const Triangles triangles = stage_.surfaces.triangles(hit.part, hit.triangle, hit.found());
+        const Triangles triangles = stage_.surfaces.triangles(hit.instance, hit.triangle, hit.found());
         run_vertex_stage(stage_, triangles, triangles.crossing(rays[i]).first, hit.found(), fragment);
     }
-    for (size_t index = 0; index < scene.parts.size(); ++index) {
-        const Part& part = scene.parts[index];
-        if (!part.field || scene.object_of(part).shadows_only) continue;
+    for (size_t index = 0; index < scene.instances.size(); ++index) {
+        const Instance& instance = scene.instances[index];
+        if (!instance.field || scene.object_of(instance).shadows_only) continue;
         std::vector<ProxyFragment> proxies;
         const auto depth_at = [&](size_t i, Float t) {
             return camera.device_depth(t * dot(rays[i].direction, Vec3(camera.forward)));
@@ -46,9 +46,9 @@ std::vector<Float> RayShader::find_surfaces(std::span<const Ray> whole_rays, std
         // As in the rasteriser, a field shows its nearest surface, wherever the last layer lay. Only a true
         // surface has a back to show too.
         const bool is_exact = scene.render.is_exact(Term::kSdf);
-        const bool shows_backs = is_exact && scene.material_of(part).cull == Cull::kOff;
+        const bool shows_backs = is_exact && scene.material_of(instance).state.cull == Cull::kOff;
         for (size_t i = 0; i < rays.size(); ++i) {
-            proxies.push_back(trace_proxy(scene, part, (shows_backs ? rays : whole_rays)[i],
+            proxies.push_back(trace_proxy(scene, instance, (shows_backs ? rays : whole_rays)[i],
                                           max(depth_at(i, distances[i]), 0)));
             proxies[i].lanes = (proxies[i].lanes | Mask(is_exact)) & rays[i].active();
         }

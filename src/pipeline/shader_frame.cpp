@@ -18,7 +18,7 @@ FrameBuffers buffers_for(const Scene& scene) {
     const int margin = (settings.marks ? 1 : 0) + (buffers_fog(scene) ? scene.fog->reach() : 0);
     const Rect region = settings.crop.grown(margin).within({0, 0, settings.size.x, settings.size.y});
     std::vector<std::string> channels = channel_names(settings);
-    if (settings.marks) channels.insert(channels.end(), {kFragileChannel, kPartChannel});
+    if (settings.marks) channels.insert(channels.end(), {kFragileChannel, kInstanceChannel});
     FrameBuffers frame{region, Image(region.width, region.height, channels)};
     if (settings.marks || scene.fog || has_overlay(scene)) frame.depth = Buffer<float>(region.area());
     if (settings.marks) frame.edge_keys = Buffer<float>(region.area());
@@ -40,11 +40,11 @@ std::vector<Tile> tiles_in_z_order(const Rect& region) {
 
 }  // namespace
 
-ShaderFrame::ShaderFrame(const Scene& scene, Ledger& ledger, Shard shard)
+ShaderFrame::ShaderFrame(const Scene& scene, TaskStore& store, Shard shard)
     : scene_(scene),
       frame_(buffers_for(scene)),
       tiles_(tiles_in_z_order(frame_.region)),
-      task_(ledger, "tiles", tiles_.size(), shard,
+      task_(store, "tiles", tiles_.size(), shard,
             [this](size_t i, const Task::Copy& copy) { copy_tile(tiles_[i], copy); }) {}
 
 void ShaderFrame::for_each_row(const Tile& tile, float* plane, const Task::Copy& visit) const {
@@ -75,8 +75,8 @@ void ShaderFrame::draw(const Stage& stage, const ProgressCallback& progress) {
         settings.is_exact(Term::kFog) &&
         std::ranges::any_of(scene_.materials, [&](const Material& m) { return scene_.blends(m); });
     PerThread<TileRenderer> renderers;
-    Progress drawing(progress, "drawing", task_.deals());
-    task_.raise_to(1, 1, drawing, [&](std::span<const size_t> items) {
+    Progress drawing(progress, "drawing", task_.share_size());
+    task_.run_to_level(1, 1, drawing, [&](std::span<const size_t> items) {
         const Tile& tile = tiles_[items[0]];
         const std::function<void()> screen_passes = [&] {
             if (overlay) overlay->draw(tile);

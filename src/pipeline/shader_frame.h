@@ -11,7 +11,7 @@ namespace tehon {
 /// come last, and need only the scene's render settings, projection and fog buffer settings.
 class ShaderFrame {
 public:
-    ShaderFrame(const Scene& scene, Ledger& ledger, Shard shard);
+    ShaderFrame(const Scene& scene, TaskStore& store, Shard shard);
 
     void draw(const Stage& stage, const ProgressCallback& progress);
     /// Black where nothing has been drawn yet. It includes any margin round a crop.

@@ -23,20 +23,21 @@ std::vector<DrawCall> caster_draws(const Scene& scene, const Light& light, const
         nearness[2] = {-nearness[3][0], -nearness[3][1], -nearness[3][2], 0};
     const bool is_mirrored = nearness.determinant() < 0;
     std::vector<DrawCall> calls;
-    for (size_t i = 0; i < scene.parts.size(); ++i) {
-        const Part& part = scene.parts[i];
-        const Material& material = scene.material_of(part);
-        if (!part.mesh || material.is_hull || !scene.object_of(part).casts_shadows) continue;
-        const bool is_marched =
-            part.field && (!part.field->march.proxy_casts_shadow || scene.render.is_exact(Term::kSdf));
-        DrawCall call{int(i),
-                      is_marched                                                 ? Queue::kField
-                      : material.alpha_mode != AlphaMode::kOpaque && !part.field ? Queue::kCutout
-                                                                                 : Queue::kOpaque,
-                      {part.mesh.get(), map.clip_from_world * part.world_from_object, material.cull,
-                       is_mirrored != part.is_mirrored(), light.type != LightType::kDirectional}};
+    for (size_t i = 0; i < scene.instances.size(); ++i) {
+        const Instance& instance = scene.instances[i];
+        const Material& material = scene.material_of(instance);
+        if (!instance.mesh || material.is_hull || !scene.object_of(instance).casts_shadows) continue;
+        const bool is_marched = instance.field && (!instance.field->march.proxy_casts_shadow ||
+                                                   scene.render.is_exact(Term::kSdf));
+        DrawCall call{
+            int(i),
+            is_marched                                                     ? Queue::kField
+            : material.alpha_mode != AlphaMode::kOpaque && !instance.field ? Queue::kCutout
+                                                                           : Queue::kOpaque,
+            {instance.mesh.get(), map.clip_from_world * instance.world_from_object, material.state.cull,
+             is_mirrored != instance.is_mirrored(), light.type != LightType::kDirectional}};
         if (!is_marched)
-            call.draw.caster = {map.clip_from_world, part.world_from_object, bias_for(scene, light, map)};
+            call.draw.caster = {map.clip_from_world, instance.world_from_object, bias_for(scene, light, map)};
         calls.push_back(call);
     }
     std::ranges::stable_sort(calls, {}, &DrawCall::queue);
@@ -107,7 +108,7 @@ private:
 
     /// The ShadowCaster pass: the same march, with the light as the camera and the shadow budget.
     void march_field(const DrawRun& run, const Tile& tile) {
-        const Field& field = *scene_.parts[size_t(run.call->part)].field;
+        const Field& field = *scene_.instances[size_t(run.call->instance)].field;
         const CasterBias bias = bias_for(scene_, light_, map_);
         layers_.clear();
         buffer_.collect(view_.rasterizer(), tile, run.triangles, true, layers_);

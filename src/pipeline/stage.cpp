@@ -39,7 +39,7 @@ bool casts_rays(const Scene& scene) {
 
 }  // namespace
 
-Stage::Stage(const Scene& of_scene, Cache& cache, Ledger& ledger, const ProgressCallback& progress)
+Stage::Stage(const Scene& of_scene, Cache& cache, TaskStore& store, const ProgressCallback& progress)
     : scene(of_scene),
       surfaces(scene, casts_rays(scene)),
       pbr(scene.materials, follows_paths(scene)),
@@ -50,13 +50,13 @@ Stage::Stage(const Scene& of_scene, Cache& cache, Ledger& ledger, const Progress
       logs_terms_(scene.render.inspects || std::ranges::any_of(scene.render.aovs, is_logged)) {
     if (casts_rays(scene)) tracer.emplace(scene, cache);
     if (follows_paths(scene) && scene.linear_twin) {
-        linear_ = std::make_unique<Stage>(*scene.linear_twin, cache, ledger, progress);
+        linear_ = std::make_unique<Stage>(*scene.linear_twin, cache, store, progress);
         transport = linear_->transport;
     } else if (follows_paths(scene)) {
         transport = &own_transport_.emplace(scene, *tracer, surfaces, pbr);
     }
     if (scene.render.is_exact(Term::kReflections)) lobe_albedos.add_reflector();
-    if (reads_volume(scene)) prepare_probes(scene.probes.bake ? bake(ledger, progress) : scene.probes.data);
+    if (reads_volume(scene)) prepare_probes(scene.probes.bake ? bake(store, progress) : scene.probes.data);
     if (!reads_shadows(scene, ShadowMethod::kMap) || scene.render.is_exact(Term::kShadows)) return;
     for (const Light& light : scene.lights) {
         const bool has_maps = light.casts_shadows && light.mode != LightMode::kBaked;
@@ -67,12 +67,12 @@ Stage::Stage(const Scene& of_scene, Cache& cache, Ledger& ledger, const Progress
     }
 }
 
-std::shared_ptr<const ProbeData> Stage::bake(Ledger& ledger, const ProgressCallback& progress) {
+std::shared_ptr<const ProbeData> Stage::bake(TaskStore& store, const ProgressCallback& progress) {
     const ProbeSettings& settings = scene.probes;
     return cache_.get<ProbeData>(CacheKey("bake").add(settings.bake->identity), [&] {
         const Stopwatch clock;
         const Uncounted not_the_frames;
-        bake_.emplace(lay_out_probes(transport->scene), *settings.bake, settings.custom_values(), ledger,
+        bake_.emplace(lay_out_probes(transport->scene), *settings.bake, settings.custom_values(), store,
                       Shard{});
         bake_->capture(*transport, progress);
         auto data = std::make_shared<ProbeData>(bake_->finish());

@@ -13,8 +13,9 @@ namespace tehon {
 
 class Stage {
 public:
-    /// What does not change from one frame to the next comes from the cache. A bake is entered in the ledger.
-    Stage(const Scene& scene, Cache& cache, Ledger& ledger, const ProgressCallback& progress);
+    /// What does not change from one frame to the next comes from the cache. A bake is saved through the
+    /// store.
+    Stage(const Scene& scene, Cache& cache, TaskStore& store, const ProgressCallback& progress);
 
     bool casts_shadows(const Light& light) const;
     /// By the scene's method, or exactly. The light's shadow strength is allowed for, and the fade is not.
@@ -47,7 +48,7 @@ public:
     mutable std::atomic<size_t> points_shaded = 0, points_outside_volume = 0;
 
 private:
-    std::shared_ptr<const ProbeData> bake(Ledger& ledger, const ProgressCallback& progress);
+    std::shared_ptr<const ProbeData> bake(TaskStore& store, const ProgressCallback& progress);
     void prepare_probes(std::shared_ptr<const ProbeData> data);
 
     Cache& cache_;

@@ -67,7 +67,7 @@ void TileRenderer::render(const Tile& tile, const std::function<void()>& before_
 
 /// Appends the run's hits that are not hidden yet to the field fragments, and writes an opaque field's depth.
 void TileRenderer::march_field(const DrawRun& run) {
-    const Field& field = *scene_.parts[size_t(run.call->part)].field;
+    const Field& field = *scene_.instances[size_t(run.call->instance)].field;
     const bool has_proxy = run.call->draw.mesh != nullptr;
     const auto ray_at = [&](int packet) { return scene_.camera.ray(centers_of(tile_.pixels_of(packet))); };
     layers_.clear();
@@ -101,7 +101,7 @@ void TileRenderer::march_field(const DrawRun& run) {
             proxies_[i].normal = fragment.surface.raw_normal;
             run_vertex_stage(stage_, triangles, weights, layer.lanes(), fragment);
         }
-        find_field_surfaces(stage_, run.call->part, proxies_, marched_,
+        find_field_surfaces(stage_, run.call->instance, proxies_, marched_,
                             std::span(field_fragments_).subspan(first, layers.size()));
         for (size_t i = 0; i < layers.size(); ++i) {
             Layer& layer = layers[i];
@@ -155,7 +155,7 @@ void TileRenderer::shade_fields(bool late) {
 }
 
 void TileRenderer::draw_late(const DrawRun& run) {
-    if (scene_.parts[size_t(run.call->part)].field) {
+    if (scene_.instances[size_t(run.call->instance)].field) {
         march_field(run);
         return shade_fields(true);
     }
@@ -224,7 +224,8 @@ void TileRenderer::write(const Fragment& fragment, const Destination& destinatio
     Layer layer = *destination.late;
     layer.coverage = keep(surface.valid, destination.coverage);
     buffer_.test(layer);
-    if (material.writes_depth || !scene_.blends(material)) buffer_.write(layer, SampleBuffer::kNothing);
+    if (material.state.depth_write.value_or(false) || !scene_.blends(material))
+        buffer_.write(layer, SampleBuffer::kNothing);
     target_.write(fragment, destination.packet, layer.coverage, scene_.blends(material));
 }
 

@@ -140,7 +140,7 @@ void TileTarget::write_marks(const Fragment& fragment, int packet, Int coverage,
     Float &fragile = plane(channels_ - 2)[packet], &key = plane(channels_)[packet];
     assign(lanes, fragile, max(fragile, own_fragility(scene_, fragment)));
     assign((coverage != 0) & (coverage != (1 << samples_) - 1), fragile, float(Fragility::kSilhouette));
-    assign(lanes, plane(channels_ - 1)[packet], to_float(fragment.surface.part + 1));
+    assign(lanes, plane(channels_ - 1)[packet], to_float(fragment.surface.instance + 1));
     // Edges behind a blended surface still show.
     assign(
         lanes, key,
@@ -151,11 +151,11 @@ void TileTarget::log_inspected_pixel(const Fragment& fragment, Mask lanes) {
     for_each_lane(
         lanes & (fragment.pixel.x == scene_.render.crop.x) & (fragment.pixel.y == scene_.render.crop.y),
         [&](int lane) {
-            const Part& part = scene_.parts[size_t(fragment.surface.part[lane])];
-            const Material& material = scene_.material_of(part);
+            const Instance& instance = scene_.instances[size_t(fragment.surface.instance[lane])];
+            const Material& material = scene_.material_of(instance);
             frame_.pixel_log.push_back(log_of_lane(
                 fragment.log, lane,
-                fmt::format("object {}, material {} ({}){}", scene_.object_of(part).name, material.name,
+                fmt::format("object {}, material {} ({}){}", scene_.object_of(instance).name, material.name,
                             material.type_name(), material.is_hull ? ", outline" : "")));
         });
 }

@@ -12,10 +12,10 @@ void light_vertices(const Stage& stage, const Triangles& t, Vec2 weights, Mask l
     for (size_t c = 0; c < 3; ++c) {
         const ProbeLight found =
             sample_probes(stage, {t.positions[c], t.normals[c], stage.scene.camera.toward_eye(t.positions[c]),
-                                  t.part, lanes, nullptr});
+                                  t.instance, lanes, nullptr});
         light[c] = in_color_space(stage.scene, found.irradiance);
         if (any(split))
-            assign(split, light[c], found.irradiance - linear_bands(stage, t.part, split, t.normals[c]));
+            assign(split, light[c], found.irradiance - linear_bands(stage, t.instance, split, t.normals[c]));
         occlusion[c] = found.occlusion;
         fragment.is_outside_volume |= found.is_outside_volume;
     }

@@ -1,4 +1,4 @@
-// A scene's parts as one camera sees them, rasterised and queued as an engine queues them.
+// A scene's instances as one camera sees them, rasterised and queued as an engine queues them.
 #pragma once
 
 #include "pipeline/fragment.h"
@@ -10,10 +10,10 @@ namespace tehon {
 /// From kDiscarding on, fragments are shaded before their depth is written.
 enum class Queue { kOpaque, kCutout, kField, kDiscarding, kTransparent };
 
-Queue queue_of(const Scene& scene, const Part& part);
+Queue queue_of(const Scene& scene, const Instance& instance);
 
 struct DrawCall {
-    int part;
+    int instance;
     Queue queue;
     Draw draw;
     float distance = 0;  ///< Within a queue, a farther one is drawn first.
@@ -48,7 +48,7 @@ public:
 private:
     const SurfaceReader& surfaces_;
     std::vector<DrawCall> calls_;
-    std::vector<int32_t> parts_;
+    std::vector<int32_t> instances_;
     std::vector<int> screen_calls_;
     Rasterizer rasterizer_;
 };

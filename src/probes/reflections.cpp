@@ -14,7 +14,7 @@ constexpr Sampler kPanoramaSampler{.wrap_v = Wrap::kClamp};
 /// (Krivanek and Colbert 2008), so that a small sun leaves no speckles.
 Vec3 blur(const Environment& environment, const Ggx& ggx, const Vec3& direction) {
     const Texture& sky = *environment.panorama;
-    const Frame frame = Frame::around(direction);
+    const Basis basis = Basis::around(direction);
     const float texel_solid_angle = 4 * kPi / (float(sky.width()) * float(sky.height()));
     Vec4 sum{};
     for (uint32_t i = 0; i < kSamples; ++i) {
@@ -23,7 +23,7 @@ Vec3 blur(const Environment& environment, const Ggx& ggx, const Vec3& direction)
         if (none(wi.z > 0)) continue;
         const Float level = 0.5f * log2(4 / (ggx.density(h) * (kSamples * texel_solid_angle)));
         sum = sum +
-              Vec4{sky.sample(kPanoramaSampler, environment.uv_of(frame.to_world(wi)), level).xyz, 1} * wi.z;
+              Vec4{sky.sample(kPanoramaSampler, environment.uv_of(basis.to_world(wi)), level).xyz, 1} * wi.z;
     }
     return upper(sum.xyz / sum.w, Vec3(0)) * environment.color;
 }

@@ -86,7 +86,7 @@ void Checkpoints::restore(Task& task) {
     // Until one has been timed, its size stands for its time.
     constexpr double kBytesPerSecond = 400e6;
     double bytes = 0;
-    task.results(0, [&](void* /*data*/, size_t size) { bytes += double(size) * double(task.deals()); });
+    task.results(0, [&](void* /*data*/, size_t size) { bytes += double(size) * double(task.share_size()); });
     if (!options_.interval_seconds)
         interval_seconds_ = std::max(interval_seconds_, bytes / kBytesPerSecond / kMostTimeShare);
     if (saved_) saved_->restore(task);

@@ -18,7 +18,7 @@ struct CheckpointOptions {
 /// Keeps one output's work safe in OUTPUT.checkpoint: on a timer, and when a signal comes. Another run's
 /// checkpoint of that name becomes OUTPUT.checkpoint.old, .old2 and so on. While this exists, no other
 /// process can work on the output.
-class Checkpoints final : public Ledger {
+class Checkpoints final : public TaskStore {
 public:
     /// Takes up the checkpoint with this label that has got furthest, but not past `highest_level`.
     Checkpoints(const Path& output, WorkLabel label, uint32_t highest_level, CheckpointOptions options);

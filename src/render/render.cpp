@@ -10,16 +10,16 @@ void prepare_frame_memory(const Scene& scene) {
         Block::prepare(channel_names(settings).size() + more_planes, settings.crop.area() * sizeof(float));
 }
 
-Render::Render(const Scene& scene, Ledger& ledger, Shard shard) : scene_(scene), ledger_(ledger) {
+Render::Render(const Scene& scene, TaskStore& store, Shard shard) : scene_(scene), store_(store) {
     if (scene.render.is_sampled()) {
-        sampled_.emplace(scene.render, ledger, shard);
+        sampled_.emplace(scene.render, store, shard);
     } else {
-        drawn_.emplace(scene, ledger, shard);
+        drawn_.emplace(scene, store, shard);
     }
 }
 
 void Render::run(Cache& cache, const ProgressCallback& progress) {
-    stage_.emplace(scene_, cache, ledger_, progress);
+    stage_.emplace(scene_, cache, store_, progress);
     sampled_ ? sampled_->sample(*stage_, progress) : drawn_->draw(*stage_, progress);
 }
 
@@ -61,7 +61,7 @@ Rendering Render::finish() {
 }
 
 Rendering render(const Scene& scene, Cache& cache, const ProgressCallback& progress) {
-    Ledger nothing_saved;
+    TaskStore nothing_saved;
     Render picture(scene, nothing_saved);
     picture.run(cache, progress);
     return picture.finish();

@@ -11,8 +11,8 @@ void prepare_frame_memory(const Scene& scene);
 /// however the work is paused, restored or shared out.
 class Render {
 public:
-    /// Starts from what the ledger has saved.
-    Render(const Scene& scene, Ledger& ledger, Shard shard = {});
+    /// Starts from what the store has saved.
+    Render(const Scene& scene, TaskStore& store, Shard shard = {});
 
     /// Does what is left of the shard's work.
     void run(Cache& cache, const ProgressCallback& progress);
@@ -23,7 +23,7 @@ public:
 
 private:
     const Scene& scene_;
-    Ledger& ledger_;
+    TaskStore& store_;
     std::optional<ShaderFrame> drawn_;
     std::optional<SampledFrame> sampled_;
     std::optional<Stage> stage_;

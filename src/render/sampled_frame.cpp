@@ -41,12 +41,12 @@ int next_goal(const RenderSettings& settings, int done, std::optional<double> af
 
 }  // namespace
 
-SampledFrame::SampledFrame(const RenderSettings& settings, Ledger& ledger, Shard shard)
+SampledFrame::SampledFrame(const RenderSettings& settings, TaskStore& store, Shard shard)
     : settings_(settings),
       image_(settings.crop.width, settings.crop.height, channel_names(settings)),
       surface_channels_(surface_channels_of(settings, image_)),
       film_(settings),
-      task_(ledger, "pixels", image_.pixel_count(), shard, [this](size_t pixel, const Task::Copy& copy) {
+      task_(store, "pixels", image_.pixel_count(), shard, [this](size_t pixel, const Task::Copy& copy) {
           const std::span<double> sums = film_.sums_of(pixel);
           copy(sums.data(), sums.size_bytes());
           for (const int channel : surface_channels_) copy(image_.plane(channel) + pixel, sizeof(float));
@@ -55,7 +55,7 @@ SampledFrame::SampledFrame(const RenderSettings& settings, Ledger& ledger, Shard
 void SampledFrame::run_round(const Stage& stage, int goal, Progress& progress) {
     const int most_added = goal - int(task_.level_range().first);
     PerThread<PixelSampler> samplers;
-    task_.raise_to(
+    task_.run_to_level(
         uint32_t(goal), size_t(max(1, kUnitPaths / most_added)), progress,
         [&](std::span<const size_t> pixels) {
             PixelSampler& sampler = samplers.local(stage);
@@ -101,7 +101,7 @@ void SampledFrame::sample(const Stage& stage, const ProgressCallback& progress) 
                                                    (settings_.samples - int(fewest))
                                              : fraction);
         };
-        Progress round(overall, "tracing", task_.deals());
+        Progress round(overall, "tracing", task_.share_size());
         run_round(stage, goal, round);
     }
 }

@@ -10,7 +10,7 @@ namespace tehon {
 /// picture.
 class SampledFrame {
 public:
-    SampledFrame(const RenderSettings& settings, Ledger& ledger, Shard shard);
+    SampledFrame(const RenderSettings& settings, TaskStore& store, Shard shard);
 
     void sample(const Stage& stage, const ProgressCallback& progress);
     const Image& so_far();

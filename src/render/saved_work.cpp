@@ -98,8 +98,8 @@ private:
 
 /// Each of the shard's items in turn: its level, and then its results if it has any.
 void copy_items(Task& task, Shard shard, const Task::Copy& copy) {
-    for (size_t deal = 0, deals = shard.deals(task.levels.size()); deal < deals; ++deal) {
-        const size_t item = shard.item_in(deal);
+    for (size_t place = 0, size = shard.share_size(task.levels.size()); place < size; ++place) {
+        const size_t item = shard.item_at(place);
         if (item >= task.levels.size()) continue;
         copy(&task.levels[item], sizeof(uint32_t));
         if (task.levels[item] > 0) task.results(item, copy);

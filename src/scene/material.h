@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "scene/render_state.h"
 #include "scene/shading_models.h"
 
 namespace tehon {
@@ -9,16 +10,6 @@ namespace tehon {
 enum class AlphaMode { kOpaque, kMask, kBlend };
 template <>
 inline constexpr auto kNames<AlphaMode> = std::array{"opaque", "mask", "blend"};
-
-enum class Cull { kOff, kFront, kBack };
-template <>
-inline constexpr auto kNames<Cull> = std::array{"off", "front", "back"};
-
-enum class BlendFactor { kZero, kOne, kDstColor, kSrcColor, kSrcAlpha, kOneMinusSrcColor, kOneMinusSrcAlpha };
-/// As ShaderLab spells them.
-template <>
-inline constexpr auto kNames<BlendFactor> =
-    std::array{"Zero", "One", "DstColor", "SrcColor", "SrcAlpha", "OneMinusSrcColor", "OneMinusSrcAlpha"};
 
 enum class OutlineSpace { kWorld, kObject, kScreen };
 template <>
@@ -36,6 +27,7 @@ struct Outline {
     std::optional<Vec2f> fade;
     /// On screen, it also thins where the surface faces the camera, and far away, as in UniVRM.
     bool thins_as_univrm = false;
+    std::optional<RenderState> state;  ///< In place of the surface's.
 };
 
 /// At this roughness and below, a surface is a perfect mirror, which only its own sampling can find.
@@ -54,13 +46,12 @@ struct Material {
     float normal_scale = 1;
     AlphaMode alpha_mode = AlphaMode::kOpaque;
     float alpha_cutoff = 0.5f;
-    Cull cull = Cull::kBack;
 
-    // Of a blended surface.
-    BlendFactor source = BlendFactor::kSrcAlpha, destination = BlendFactor::kOneMinusSrcAlpha;
-    bool writes_depth = false;
-    bool draws_backs_first = false;  ///< In a draw call of their own, so that they lie under the fronts.
-    int queue = 0;                   ///< A larger one is drawn later.
+    RenderState state;
+    /// Below kBackgroundQueue, it is added to the queue that such a surface usually has.
+    int queue = 0;
+    /// If it is blended: in a draw call of their own, so that they lie under the fronts.
+    bool draws_backs_first = false;
 
     std::optional<Outline> outline;
     bool is_hull = false;  ///< Whether this is the copy that draws the outline.
@@ -78,6 +69,12 @@ struct Material {
     const char* type_name() const {
         return std::visit([](const auto& model) { return model.kName; }, shading);
     }
+    /// Whether its alpha goes to the blend. Otherwise a veil's alpha goes to its coverage alone.
+    bool blends_by_alpha() const {
+        return alpha_mode == AlphaMode::kBlend && (state.blend || !state.alpha_to_coverage);
+    }
+    BlendEquation color_blend() const { return state.blend.value_or(Blend{}).color; }
+    int queue_from(int usual) const { return queue < kBackgroundQueue ? usual + queue : queue; }
     bool transmits() const { return as<Pbr>() != nullptr && as<Pbr>()->transmission > 0; }
     /// Whether it is the surface of a body of glass, and not a sheet.
     bool is_solid() const { return transmits() && !as<Pbr>()->thin; }
@@ -88,7 +85,7 @@ struct Material {
     }
     /// A back glows if it is drawn.
     bool emits_from(bool front) const {
-        return max_component(emission) > 0 && (front || cull != Cull::kBack);
+        return max_component(emission) > 0 && (front || state.cull != Cull::kBack);
     }
 
     TEHON_INLINE Vec4 base_color(const TextureCoordinates& at, const Vec4& vertex_color) const {

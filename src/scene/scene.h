@@ -31,8 +31,8 @@ struct Object {
     bool is_self_lit() const { return probe || lightmap; }
 };
 
-/// One draw call: a mesh in a place, or the proxy of a field. Parts are in draw order.
-struct Part {
+/// A mesh in a place, or the proxy of a field. Instances are in draw order.
+struct Instance {
     std::shared_ptr<const Mesh> mesh;  ///< Null for a full-screen field.
     Matrix world_from_object;
     int material = 0;
@@ -61,7 +61,7 @@ struct Scene {
     std::vector<Light> lights;
     std::vector<Material> materials;
     std::vector<Object> objects;
-    std::vector<Part> parts;
+    std::vector<Instance> instances;
     ShadowSettings shadows;
     ProbeSettings probes;
     std::optional<Fog> fog;
@@ -69,8 +69,10 @@ struct Scene {
     /// In a gamma-space project: the same scene with linear colours, for light to travel through.
     std::shared_ptr<const Scene> linear_twin;
 
-    const Material& material_of(const Part& part) const { return materials[size_t(part.material)]; }
-    const Object& object_of(const Part& part) const { return objects[size_t(part.object)]; }
+    const Material& material_of(const Instance& instance) const {
+        return materials[size_t(instance.material)];
+    }
+    const Object& object_of(const Instance& instance) const { return objects[size_t(instance.object)]; }
     const Medium* medium() const { return fog && fog->medium ? &*fog->medium : nullptr; }
 
     /// As the engine's depth buffer holds it.
@@ -78,20 +80,20 @@ struct Scene {
         return render.reversed_z ? camera.device_depth(view_depth) : 1 - camera.device_depth(view_depth);
     }
     /// Rays pass by proxies, and by outlines unless they stand in for the rasteriser.
-    bool traces_triangles_of(const Part& part) const {
-        return !part.field && (!material_of(part).is_hull || render.is_exact(Term::kCoverage));
+    bool traces_triangles_of(const Instance& instance) const {
+        return !instance.field && (!material_of(instance).is_hull || render.is_exact(Term::kCoverage));
     }
 
     /// Whether shader mode lays the material over what is behind it. Glass that bends light is not, once
     /// what it shows is traced.
     bool blends(const Material& material) const {
-        return material.alpha_mode == AlphaMode::kBlend ||
+        return material.blends_by_alpha() ||
                (render.is_exact(Term::kReflections) && !render.gamma ? material.may_be_window()
                                                                      : material.transmits());
     }
 
     /// Whether a probe that sees the back of this triangle, or the inside of this field, is inside something.
-    bool buries(int part, int triangle) const;
+    bool buries(int instance, int triangle) const;
 
     /// Of the traced triangles, counted for each instance.
     size_t triangle_count() const;

@@ -83,12 +83,12 @@ void march_batch(const Field& field, const MarchBudget& budget, std::span<March*
     add_cost(Cost::kFieldEvaluations, uint64_t(hn::GetLane(hn::SumOfLanes(Int::Tag(), evaluations.raw))));
 }
 
-std::span<const Vec3f> taps_of(Stencil stencil) {
+std::span<const Vec3f> taps_of(Differences differences) {
     static constexpr Vec3f kForward[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
     static constexpr Vec3f kTetrahedron[] = {{1, -1, -1}, {-1, -1, 1}, {-1, 1, -1}, {1, 1, 1}};
     static constexpr Vec3f kCentral[] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}};
-    if (stencil == Stencil::kCentral) return kCentral;
-    return stencil == Stencil::kForward ? kForward : kTetrahedron;
+    if (differences == Differences::kCentral) return kCentral;
+    return differences == Differences::kForward ? kForward : kTetrahedron;
 }
 
 }  // namespace
@@ -111,8 +111,9 @@ void march(const Field& field, const MarchBudget& budget, std::span<March* const
     }
 }
 
-void gradient_normals(const Field& field, Stencil stencil, float delta, std::span<NormalQuery> queries) {
-    const std::span<const Vec3f> taps = taps_of(stencil);
+void gradient_normals(const Field& field, Differences differences, float delta,
+                      std::span<NormalQuery> queries) {
+    const std::span<const Vec3f> taps = taps_of(differences);
     for (NormalQuery& query : queries) {
         if (none(query.active)) continue;
         std::array<DistanceRecord, 6> records;
@@ -120,7 +121,7 @@ void gradient_normals(const Field& field, Stencil stencil, float delta, std::spa
             records[i] = field.query(query.position + taps[i] * delta, query.active);
         field.distance.run(std::span(records).first(taps.size()));
         add_cost(Cost::kFieldEvaluations, taps.size() * size_t(count(query.active)));
-        const Float base = stencil == Stencil::kForward ? records[3].distance : 0;
+        const Float base = differences == Differences::kForward ? records[3].distance : 0;
         Vec3 slope(0);
         for (size_t i = 0; i < taps.size(); ++i) slope += Vec3(taps[i]) * (records[i].distance - base);
         assign(query.active, query.normal, normalize_or(slope, query.normal));
@@ -128,9 +129,9 @@ void gradient_normals(const Field& field, Stencil stencil, float delta, std::spa
 }
 
 void marched_normals(const Field& field, std::span<NormalQuery> queries) {
-    const Stencil stencil =
-        field.march.style == MarchStyle::kShadertoy ? Stencil::kTetrahedron : Stencil::kForward;
-    gradient_normals(field, stencil, field.march.normal_delta, queries);
+    const Differences differences =
+        field.march.style == MarchStyle::kShadertoy ? Differences::kTetrahedron : Differences::kForward;
+    gradient_normals(field, differences, field.march.normal_delta, queries);
 }
 
 void march_shadows(const Field& field, std::span<const Ray> rays, std::span<Mask> blocked) {

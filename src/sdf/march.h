@@ -32,10 +32,11 @@ struct NormalQuery {
     Vec3 normal;
 };
 
-enum class Stencil { kForward, kTetrahedron, kCentral };
+enum class Differences { kForward, kTetrahedron, kCentral };
 
 /// Where the field has no slope, the normal is left as it was.
-void gradient_normals(const Field& field, Stencil stencil, float delta, std::span<NormalQuery> queries);
+void gradient_normals(const Field& field, Differences differences, float delta,
+                      std::span<NormalQuery> queries);
 
 /// The normal that the field's march style takes.
 void marched_normals(const Field& field, std::span<NormalQuery> queries);

@@ -120,13 +120,13 @@ void find_roots(const Field& field, std::span<const Ray> rays, bool refine, std:
 
 Vec3 root_normal(const Field& field, const Ray& ray, const Root& root) {
     NormalQuery query{(root.t < kInfinity) & (root.on_bound == 0), ray.at(root.t), -ray.direction};
-    // Wide enough to rise above rounding; far out, where it does not, a wider stencil takes over.
+    // Wide enough to rise above rounding; far out, where it does not, a wider differences takes over.
     const Float coarseness = resolution(field, query.position) * (1 / field.root.tolerance);
     const Mask wanted = query.active;
     for (int octaves = 0;
          any(query.active = wanted & (coarseness >= float(1 << octaves) - 0.5f)) && octaves <= 16;
          octaves += 4) {
-        gradient_normals(field, Stencil::kCentral, 8 * field.root.tolerance * float(1 << octaves),
+        gradient_normals(field, Differences::kCentral, 8 * field.root.tolerance * float(1 << octaves),
                          std::span(&query, 1));
     }
     return any(root.on_bound != 0)
@@ -155,7 +155,7 @@ float sample_steepest_slope(const Field& field, const Box& box) {
     }
     if (slopes.empty()) return 1;
     std::ranges::sort(slopes);
-    // A jump looks as steep as the stencil is short, and is left to the limit on steps.
+    // A jump looks as steep as the differences is short, and is left to the limit on steps.
     const auto smooth_end = std::ranges::upper_bound(slopes, 16 * max(slopes[slopes.size() * 9 / 10], 0.5f));
     return *(smooth_end - 1 - (smooth_end - slopes.begin()) / 1000);
 }

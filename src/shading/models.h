@@ -18,8 +18,8 @@ Shaded shade(const DoubleShade& model, const ShadingPoint& point);
 
 /// Whether the model has put alpha into its colour, so that the blend must not.
 inline bool premultiplies(const Material& material) {
-    return material.alpha_mode == AlphaMode::kBlend && !material.is_hull &&
-           material.as_unity_lit() != nullptr && material.as_unity_lit()->preserves_specular;
+    return material.blends_by_alpha() && !material.is_hull && material.as_unity_lit() != nullptr &&
+           material.as_unity_lit()->preserves_specular;
 }
 
 /// Which points a model reads the shadow at, so that no ray is traced in vain.

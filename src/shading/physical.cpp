@@ -24,12 +24,12 @@ Shaded shade(const Pbr& model, const ShadingPoint& point) {
     const Float sky_roughness = point.note("roughness", inputs.roughness);
     // As in real-time renderers, a mirror keeps a highlight about a pixel wide.
     inputs.roughness = max(inputs.roughness, 0.045f);
-    const Frame frame = facing_frame(surface.normal, point.view);
-    const Vec3 wo = frame.to_local(point.view);
+    const Basis basis = facing_basis(surface.normal, point.view);
+    const Vec3 wo = basis.to_local(point.view);
     const auto direct_light = [&](const auto& bsdf) {
         Vec3 sum(0);
         for (const IncidentLight& incident : point.lights) {
-            const Vec3 wi = frame.to_local(incident.direction);
+            const Vec3 wi = basis.to_local(incident.direction);
             sum += keep(wi.z > 0, bsdf.evaluate(wi).value * incident.light->intensity * incident.dimming *
                                       (incident.attenuation * incident.shadow));
         }
@@ -38,7 +38,7 @@ Shaded shade(const Pbr& model, const ShadingPoint& point) {
     const std::optional<Vec3> gloss = point.indirect.traced(IndirectLight::Lobes::kGlossy, point.lanes),
                               broad = point.indirect.traced(IndirectLight::Lobes::kBroad, point.lanes);
     const Vec3 sky = gloss ? Vec3(0)
-                           : point.note("reflection", point.indirect.reflection(reflect(point.view, frame.z),
+                           : point.note("reflection", point.indirect.reflection(reflect(point.view, basis.z),
                                                                                 sky_roughness));
     // For its layer, if for nothing else.
     const Vec3 irradiance = !broad || point.log != nullptr ? point.indirect.diffuse() : Vec3(0);

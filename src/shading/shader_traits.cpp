@@ -52,8 +52,9 @@ ShaderTraits traits_of(const Scene& scene, const Material& material, const Field
 
 std::vector<ShaderTraits> shader_traits(const Scene& scene) {
     std::vector<ShaderTraits> traits(scene.materials.size());
-    for (const Part& part : scene.parts)
-        traits[size_t(part.material)] = traits_of(scene, scene.material_of(part), part.field.get());
+    for (const Instance& instance : scene.instances)
+        traits[size_t(instance.material)] =
+            traits_of(scene, scene.material_of(instance), instance.field.get());
     return traits;
 }
 

@@ -39,8 +39,8 @@ Float built_in_attenuation(const ShadingPoint& point, const IncidentLight& incid
 /// A lamp's pass is drawn over every object whose bounds its range reaches.
 Mask draws_pass_of(const Light& light, const ShadingPoint& point) {
     Mask drawn = false;
-    for_each_distinct(point.surface.part, point.lanes, [&](int part, Mask lanes) {
-        const Box box = point.scene.parts[size_t(part)].field->world_box();
+    for_each_distinct(point.surface.instance, point.lanes, [&](int instance, Mask lanes) {
+        const Box box = point.scene.instances[size_t(instance)].field->world_box();
         if (length(upper(box.low, lower(light.position, box.high)) - light.position) < light.range)
             drawn |= lanes;
     });

@@ -28,24 +28,24 @@ GlassBsdf glass_at(const PbrMaterials& materials, const Interface& interface, Pb
 
 }  // namespace
 
-Frame facing_frame(const Vec3& normal, const Vec3& wo) {
+Basis facing_basis(const Vec3& normal, const Vec3& wo) {
     constexpr float kLeastCosine = 1e-3f;
     const Float cosine = dot(normal, wo);
-    return Frame::around(
+    return Basis::around(
         select(cosine < kLeastCosine, normalize(fma(wo, kLeastCosine - cosine, normal)), normal));
 }
 
 Bsdf::Bsdf(const PbrMaterials& materials, const Surface& surface, const Vec3& wo, Float u,
            const Interface& interface)
-    : frame_(Frame::around(surface.normal)), color_(surface.color) {
+    : basis_(Basis::around(surface.normal)), color_(surface.color) {
     if (materials.empty()) return;
     PbrInputs inputs;
     const Mask is_pbr = materials.read(surface, surface.valid, inputs);
     if (none(is_pbr)) return;
-    const Frame facing = facing_frame(surface.normal, wo);
-    frame_ = {select(is_pbr, facing.x, frame_.x), select(is_pbr, facing.y, frame_.y),
-              select(is_pbr, facing.z, frame_.z)};
-    const Vec3 local = above_horizon(frame_.to_local(wo));
+    const Basis facing = facing_basis(surface.normal, wo);
+    basis_ = {select(is_pbr, facing.x, basis_.x), select(is_pbr, facing.y, basis_.y),
+              select(is_pbr, facing.z, basis_.z)};
+    const Vec3 local = above_horizon(basis_.to_local(wo));
     hide(interface, inputs);
     is_glass_ = is_pbr & (u < inputs.glass);
     is_opaque_ = is_pbr ^ is_glass_;
@@ -54,7 +54,7 @@ Bsdf::Bsdf(const PbrMaterials& materials, const Surface& surface, const Vec3& wo
 }
 
 Bsdf::Bsdf(const AlbedoTables& tables, const Vec3& axis, Float roughness)
-    : frame_(Frame::around(axis)), color_(0), is_opaque_(true) {
+    : basis_(Basis::around(axis)), color_(0), is_opaque_(true) {
     PbrInputs metal{.color = Vec3(1), .metallic = 1, .roughness = roughness};
     // Head on, the Fresnel term is the colour, so this makes up for what the facets hide.
     metal.color = Vec3(1) / OpaqueBsdf(tables, metal, {0, 0, 1}).glossy_albedo();
@@ -74,12 +74,12 @@ void Bsdf::keep_broad() {
 }
 
 BsdfValue Bsdf::evaluate(const Vec3& wi) const {
-    const Float cosine = dot(wi, frame_.z);
+    const Float cosine = dot(wi, basis_.z);
     const Float lambert = max(cosine, 0) * kInvPi;
     BsdfValue result{color_ * lambert, lambert};
     const auto take = [&](Mask lanes, const auto& bsdf) {
         if (none(lanes)) return;
-        const BsdfValue value = bsdf.evaluate(frame_.to_local(wi));
+        const BsdfValue value = bsdf.evaluate(basis_.to_local(wi));
         result = {select(lanes, value.value, result.value), select(lanes, value.pdf, result.pdf)};
     };
     take(is_opaque_, opaque_);
@@ -98,7 +98,7 @@ Scattering Bsdf::sample(Vec2 u, Float u_lobe) const {
     };
     take(is_opaque_, opaque_);
     take(is_glass_, glass_);
-    return {{frame_.to_world(result.direction), result.weight, result.pdf},
+    return {{basis_.to_world(result.direction), result.weight, result.pdf},
             is_glass_ & (result.direction.z < 0)};
 }
 
@@ -107,7 +107,7 @@ Vec3 clear_transmittance(const PbrMaterials& materials, const Surface& surface, 
     PbrInputs inputs;
     const Mask is_pbr = materials.read(surface, surface.valid, inputs);
     if (none(is_pbr & (inputs.glass > 0))) return Vec3(0);
-    const Vec3 local = above_horizon(facing_frame(surface.normal, wo).to_local(wo));
+    const Vec3 local = above_horizon(facing_basis(surface.normal, wo).to_local(wo));
     hide(interface, inputs);
     const GlassBsdf glass = glass_at(materials, interface, inputs, local, surface.front);
     return keep(is_pbr & glass.is_clear(), inputs.color * (inputs.glass * (1 - glass.reflectance())));

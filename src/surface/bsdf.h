@@ -8,7 +8,7 @@ namespace tehon {
 
 /// The frame of a glossy surface. Where the shading normal faces away from `wo`, it is bent until it does
 /// not.
-Frame facing_frame(const Vec3& normal, const Vec3& wo);
+Basis facing_basis(const Vec3& normal, const Vec3& wo);
 
 /// How the solids on the two sides of a surface differ. Other lanes have their material against air.
 struct Interface {
@@ -42,14 +42,14 @@ public:
     Scattering sample(Vec2 u, Float u_lobe) const;
 
     /// Whether light from `wi` has come through the surface.
-    Mask is_through(const Vec3& wi) const { return is_glass_ & (dot(wi, frame_.z) < 0); }
+    Mask is_through(const Vec3& wi) const { return is_glass_ & (dot(wi, basis_.z) < 0); }
     /// Light comes only from the side that this points to. Zero for glass.
-    Vec3 receiving_normal() const { return keep(!is_glass_, frame_.z); }
+    Vec3 receiving_normal() const { return keep(!is_glass_, basis_.z); }
     Mask is_window() const { return any(is_glass_) ? is_glass_ & glass_.is_window() : false; }
     Mask is_clear() const { return any(is_glass_) ? is_glass_ & glass_.is_clear() : false; }
 
 private:
-    Frame frame_;
+    Basis basis_;
     Vec3 color_;
     Mask is_opaque_ = false, is_glass_ = false;
     OpaqueBsdf opaque_;

@@ -5,7 +5,7 @@ namespace tehon {
 Departure pass_own_facets(const Tracer& tracer, const SurfaceReader& surfaces, const Surface& surface,
                           const Ray& from) {
     constexpr int kMostFacets = 6;
-    const std::vector<Part>& parts = surfaces.scene().parts;
+    const std::vector<Instance>& instances = surfaces.scene().instances;
     Departure found{from.origin, false};
     Ray ray = from;
     // How many facets the ray is under. One that dives into its own face need not be traced to it.
@@ -15,15 +15,16 @@ Departure pass_own_facets(const Tracer& tracer, const SurfaceReader& surfaces, c
         Hit hit;
         tracer.intersect_triangles(ray, RayKind::kLayers, false, hit);
         if (none(hit.found())) break;
-        const Triangles triangles = surfaces.triangles(hit.part, hit.triangle, hit.found());
+        const Triangles triangles = surfaces.triangles(hit.instance, hit.triangle, hit.found());
         const auto [weights, distance] = triangles.crossing(ray);
         Surface met;
         surfaces.read_geometry(triangles, weights, nullptr, hit.found(), surface.front, met, hit.clearance);
         const Mask enters = dot(ray.direction, met.face_normal) < 0;
         Mask passes = hit.found() & (enters | (depth > 0)) & (dot(met.smooth_normal, ray.direction) > 0) &
                       (dot(met.smooth_normal, surface.smooth_normal) > 0);
-        for_each_lane(passes & (hit.part != surface.part), [&](int lane) {
-            if (parts[size_t(hit.part[lane])].object != parts[size_t(surface.part[lane])].object)
+        for_each_lane(passes & (hit.instance != surface.instance), [&](int lane) {
+            if (instances[size_t(hit.instance[lane])].object !=
+                instances[size_t(surface.instance[lane])].object)
                 passes &= Int::iota() != lane;
         });
         depth += select(enters, Int(1), -1);

@@ -7,18 +7,20 @@ Vec3 film_tint(const Scene& scene, const Tracer& tracer, const Ray& ray, RayKind
     Vec3 tints(1);
     tracer.for_each_coincidence(
         ray, kind, hit, lanes & (hit.layers > 1), [&](int lane, const Coincidence& found) {
-            const auto material_of = [&](int part) { return &scene.material_of(scene.parts[size_t(part)]); };
-            const Material* met = material_of(hit.part[lane]);
+            const auto material_of = [&](int instance) {
+                return &scene.material_of(scene.instances[size_t(instance)]);
+            };
+            const Material* met = material_of(hit.instance[lane]);
             // The rays that weigh a veil come to what is under it next.
             if (kind == RayKind::kLayers && met->alpha_mode == AlphaMode::kBlend) return;
             Vec3f tint(1);
             for (auto layer = found.layers.begin(); layer != found.layers.end(); ++layer) {
-                const Material* film = material_of(layer->part);
+                const Material* film = material_of(layer->instance);
                 const bool is_the_back = std::any_of(found.layers.begin(), layer, [&](const Crossing& other) {
-                    return material_of(other.part) == film && other.front != layer->front;
+                    return material_of(other.instance) == film && other.front != layer->front;
                 });
                 if (film->transmits() && (met->transmits() || !film->is_solid()) && !is_the_back &&
-                    (layer->part != hit.part[lane] || layer->triangle != hit.triangle[lane]))
+                    (layer->instance != hit.instance[lane] || layer->triangle != hit.triangle[lane]))
                     tint *= film->color.xyz;
             }
             set_lane(tints, lane, tint);

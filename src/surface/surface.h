@@ -8,7 +8,7 @@ namespace tehon {
 struct Surface {
     Mask valid;
     Mask front;  ///< Whether it is seen from its front.
-    Int part;
+    Int instance;
     Int triangle;  ///< -1 on a field.
     Int material;
 

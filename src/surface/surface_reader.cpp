@@ -66,48 +66,48 @@ std::pair<Vec2, Float> Triangles::crossing(const Ray& ray) const {
 
 SurfaceReader::SurfaceReader(const Scene& scene, bool casts_rays)
     : scene_(scene), casts_rays_(casts_rays), outgrows_caches_(scene.triangle_count() > kCachedTriangles) {
-    for (const Part& part : scene.parts) {
-        PartRecord record{Affine(part.world_from_object), Affine(normal_matrix(part.world_from_object)),
-                          nullptr, nullptr, nullptr};
-        record.normal_from_object.rows[0].w = std::bit_cast<float>(part.material);
-        record.normal_from_object.rows[1].w = part.is_mirrored() ? -1 : 1;
-        if (part.mesh) {
-            const Mesh& mesh = *part.mesh;
+    for (const Instance& instance : scene.instances) {
+        InstanceRecord record{Affine(instance.world_from_object),
+                              Affine(normal_matrix(instance.world_from_object)), nullptr, nullptr, nullptr};
+        record.normal_from_object.rows[0].w = std::bit_cast<float>(instance.material);
+        record.normal_from_object.rows[1].w = instance.is_mirrored() ? -1 : 1;
+        if (instance.mesh) {
+            const Mesh& mesh = *instance.mesh;
             record.vertices = mesh.vertices.data();
             record.triangles = mesh.triangles.data();
             record.extras = mesh.extras.empty() ? nullptr : mesh.extras.data();
             has_extras_ |= !mesh.extras.empty();
-            has_transforms_ |= part.world_from_object != Matrix();
+            has_transforms_ |= instance.world_from_object != Matrix();
             has_normals_ |= mesh.has_smooth_vertices;
             has_flat_faces_ |= mesh.has_flat_vertices;
         }
-        parts_.push_back(record);
+        instances_.push_back(record);
     }
     const std::vector<float> errors = casts_rays ? placement_errors(scene) : std::vector<float>();
-    for (size_t i = 0; i < errors.size(); ++i) parts_[i].normal_from_object.rows[2].w = errors[i];
+    for (size_t i = 0; i < errors.size(); ++i) instances_[i].normal_from_object.rows[2].w = errors[i];
     has_textures_ = std::ranges::any_of(scene.materials, &Material::is_textured);
 }
 
-AffineOf<Float> SurfaceReader::matrices(Int part, Affine PartRecord::* which) const {
+AffineOf<Float> SurfaceReader::matrices(Int instance, Affine InstanceRecord::* which) const {
     AffineOf<Float> result;
-    if (all(part == part[0])) {
-        const Affine& shared = parts_[size_t(part[0])].*which;
+    if (all(instance == instance[0])) {
+        const Affine& shared = instances_[size_t(instance[0])].*which;
         for (int r = 0; r < 3; ++r) result.rows[r] = {shared.rows[r].xyz, shared.rows[r].w};
         return result;
     }
     RowPointers rows;
-    for (int lane = 0; lane < kLanes; ++lane) rows[lane] = as_row(parts_[size_t(part[lane])].*which);
+    for (int lane = 0; lane < kLanes; ++lane) rows[lane] = as_row(instances_[size_t(instance[lane])].*which);
     for (int r = 0; r < 3; ++r) result.rows[r] = load_rows(rows, 4 * r);
     return result;
 }
 
-Triangles SurfaceReader::triangles(Int part, Int triangle, Mask valid) const {
+Triangles SurfaceReader::triangles(Int instance, Int triangle, Mask valid) const {
     Triangles t;
-    t.part = select(valid, part, part[first_lane(valid)]);
+    t.instance = select(valid, instance, instance[first_lane(valid)]);
     t.index = select(valid, triangle, triangle[first_lane(valid)]);
     std::array<RowPointers, 3> corners;
     for (int lane = 0; lane < kLanes; ++lane) {
-        const PartRecord& record = parts_[size_t(t.part[lane])];
+        const InstanceRecord& record = instances_[size_t(t.instance[lane])];
         for (int c = 0; c < 3; ++c)
             corners[c][lane] = as_row(record.vertices[record.triangles[t.index[lane]][c]]);
     }
@@ -121,11 +121,11 @@ Triangles SurfaceReader::triangles(Int part, Int triangle, Mask valid) const {
         t.uvs[c] = {first.w, second.w};
         t.object_z[c] = first.xyz.z;
     }
-    const AffineOf<Float> normal_from_object = matrices(t.part, &PartRecord::normal_from_object);
+    const AffineOf<Float> normal_from_object = matrices(t.instance, &InstanceRecord::normal_from_object);
     t.material = bits_as<Int>(normal_from_object.rows[0].w);
     t.placement_error = normal_from_object.rows[2].w;
     if (has_transforms_) {
-        const AffineOf<Float> world_from_object = matrices(t.part, &PartRecord::world_from_object);
+        const AffineOf<Float> world_from_object = matrices(t.instance, &InstanceRecord::world_from_object);
         for (Vec3& position : t.positions) position = world_from_object.point(position);
     }
     if (casts_rays_ || has_flat_faces_) {
@@ -147,7 +147,7 @@ Triangles SurfaceReader::triangles(Int part, Int triangle, Mask valid) const {
 
 void SurfaceReader::prefetch(const Hit& hit, bool vertices) const {
     for_each_lane(hit.found() & (hit.triangle >= 0), [&](int lane) {
-        const PartRecord& record = parts_[size_t(hit.part[lane])];
+        const InstanceRecord& record = instances_[size_t(hit.instance[lane])];
         const Triangle& corners = record.triangles[hit.triangle[lane]];
         if (!vertices) return __builtin_prefetch(&corners);
         for (const uint32_t corner : corners) __builtin_prefetch(&record.vertices[corner]);
@@ -167,14 +167,14 @@ TEHON_INLINE void SurfaceReader::find_face(Float handedness, Triangles& t) const
 void SurfaceReader::read_extras(const Triangles& t, Vec2 weights, const Gradient* gradient,
                                 Surface& s) const {
     static constexpr VertexExtra kPlain;
-    const AffineOf<Float> world_from_object = matrices(t.part, &PartRecord::world_from_object);
-    const Float handedness = matrices(t.part, &PartRecord::normal_from_object).rows[1].w;
+    const AffineOf<Float> world_from_object = matrices(t.instance, &InstanceRecord::world_from_object);
+    const Float handedness = matrices(t.instance, &InstanceRecord::normal_from_object).rows[1].w;
     std::array<Vec4, 3> colors, tangents;
     std::array<Vec2, 3> uvs;
     for (int c = 0; c < 3; ++c) {
         RowPointers rows;
         for (int lane = 0; lane < kLanes; ++lane) {
-            const PartRecord& record = parts_[size_t(t.part[lane])];
+            const InstanceRecord& record = instances_[size_t(t.instance[lane])];
             rows[lane] =
                 as_row(record.extras != nullptr ? record.extras[record.triangles[t.index[lane]][c]] : kPlain);
         }
@@ -194,7 +194,7 @@ void SurfaceReader::read_geometry(const Triangles& t, Vec2 weights, const Gradie
                                   Mask front, Surface& s, Float least_clearance) const {
     s.valid = valid;
     s.front = front;
-    s.part = t.part;
+    s.instance = t.instance;
     s.triangle = t.index;
     s.material = t.material;
     s.position = interpolate(t.positions, weights);
@@ -239,14 +239,14 @@ TEHON_INLINE void SurfaceReader::find_bend(const Triangles& t, Surface& s) const
     s.facet_size = max_component(abs(t.positions[1] - t.positions[0]) + abs(t.positions[2] - t.positions[0]));
 }
 
-void SurfaceReader::read_field_geometry(Int part, const Vec3& position, const Vec3& outward, Float clearance,
-                                        Mask lanes, Mask front, Surface& s) const {
+void SurfaceReader::read_field_geometry(Int instance, const Vec3& position, const Vec3& outward,
+                                        Float clearance, Mask lanes, Mask front, Surface& s) const {
     const Vec3 normal = negate_if(!front, outward);
     s.valid |= lanes;
     assign(lanes, s.front, front);
-    assign(lanes, s.part, part);
-    for_each_distinct(part, lanes, [&](int index, Mask same) {
-        assign(same, s.material, scene_.parts[size_t(index)].material);
+    assign(lanes, s.instance, instance);
+    for_each_distinct(instance, lanes, [&](int index, Mask same) {
+        assign(same, s.material, scene_.instances[size_t(index)].material);
     });
     for (Vec3* point : {&s.position, &s.ray_base}) assign(lanes, *point, position);
     for (Vec3* direction : {&s.face_normal, &s.smooth_normal, &s.normal}) assign(lanes, *direction, normal);
@@ -282,7 +282,7 @@ Float SurfaceReader::read_hit(const Ray& ray, const Hit& hit, Surface& surface) 
     const Mask on_field = hit.found() ^ on_mesh;
     Float distance = select(on_field, hit.t, kInfinity);
     if (any(on_mesh)) {
-        const Triangles hit_triangles = triangles(hit.part, hit.triangle, on_mesh);
+        const Triangles hit_triangles = triangles(hit.instance, hit.triangle, on_mesh);
         const auto [weights, t] = hit_triangles.crossing(ray);
         assign(on_mesh, distance, t);
         read_geometry(hit_triangles, weights, nullptr, on_mesh,
@@ -290,16 +290,16 @@ Float SurfaceReader::read_hit(const Ray& ray, const Hit& hit, Surface& surface) 
     } else {
         surface = {};
     }
-    for_each_distinct(hit.part, on_field, [&](int part, Mask lanes) {
+    for_each_distinct(hit.instance, on_field, [&](int instance, Mask lanes) {
         const Vec3 position = ray.at(hit.t);
         const Float clearance =
-            max(root_clearance(*scene_.parts[size_t(part)].field, position), hit.t * 0x1p-20f);
-        read_field_geometry(hit.part, position, hit.field_normal, clearance, lanes,
+            max(root_clearance(*scene_.instances[size_t(instance)].field, position), hit.t * 0x1p-20f);
+        read_field_geometry(hit.instance, position, hit.field_normal, clearance, lanes,
                             dot(ray.direction, hit.field_normal) < 0, surface);
     });
     read_material(surface);
-    for_each_distinct(hit.part, on_field, [&](int part, Mask lanes) {
-        const std::optional<Kernel>& effect = scene_.parts[size_t(part)].field->effect;
+    for_each_distinct(hit.instance, on_field, [&](int instance, Mask lanes) {
+        const std::optional<Kernel>& effect = scene_.instances[size_t(instance)].field->effect;
         if (effect)
             apply_post_effect(*effect, unmarched_info(scene_, ray, distance, surface), lanes, surface);
     });

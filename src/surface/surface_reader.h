@@ -9,7 +9,7 @@ namespace tehon {
 
 /// One triangle in each lane, in world space.
 struct Triangles {
-    Int part;
+    Int instance;
     Int material;
     std::array<Vec3, 3> positions;
     std::array<Vec3, 3> normals;  ///< Of unit length, as a vertex shader leaves them.
@@ -39,7 +39,7 @@ public:
     bool has_textures() const { return has_textures_; }
 
     /// Some lane must be valid. The others repeat it.
-    Triangles triangles(Int part, Int triangle, Mask valid) const;
+    Triangles triangles(Int instance, Int triangle, Mask valid) const;
 
     bool outgrows_caches() const { return outgrows_caches_; }
     /// Starts fetching what read_hit() will need: the indices first, and a while later the vertices.
@@ -49,15 +49,15 @@ public:
     void read_geometry(const Triangles& triangles, Vec2 weights, const Gradient* gradient, Mask valid,
                        Mask front, Surface& surface, Float least_clearance = 0) const;
     /// The same for points of fields. It leaves lanes other than `lanes` alone.
-    void read_field_geometry(Int part, const Vec3& position, const Vec3& outward, Float clearance, Mask lanes,
-                             Mask front, Surface& surface) const;
+    void read_field_geometry(Int instance, const Vec3& position, const Vec3& outward, Float clearance,
+                             Mask lanes, Mask front, Surface& surface) const;
     void read_material(Surface& surface) const;
 
     /// All of the above for traced rays. Returns the distances, infinite where nothing was hit.
     Float read_hit(const Ray& ray, const Hit& hit, Surface& surface) const;
 
 private:
-    struct PartRecord {
+    struct InstanceRecord {
         Affine world_from_object;
         Affine normal_from_object;  ///< Its fourth column holds the material, -1 for a mirror, and the
                                     ///< placement error.
@@ -66,7 +66,7 @@ private:
         const VertexExtra* extras;
     };
 
-    AffineOf<Float> matrices(Int part, Affine PartRecord::* which) const;
+    AffineOf<Float> matrices(Int instance, Affine InstanceRecord::* which) const;
     void find_face(Float handedness, Triangles& triangles) const;
     void find_ray_base(const Triangles& triangles, Vec2 weights, Float least_clearance,
                        Surface& surface) const;
@@ -75,7 +75,7 @@ private:
                      Surface& surface) const;
 
     const Scene& scene_;
-    std::vector<PartRecord> parts_;
+    std::vector<InstanceRecord> instances_;
     // Shortcuts are chosen for the scene, never for a packet, so that no lane depends on its neighbours.
     bool casts_rays_, outgrows_caches_;
     bool has_transforms_ = false, has_normals_ = false, has_flat_faces_ = false, has_textures_ = false,

@@ -38,34 +38,34 @@ Query& query_of(const RTCFilterFunctionNArguments* arguments) {
     return *reinterpret_cast<Query*>(const_cast<EmbreeContext*>(arguments->context));
 }
 
-/// Drops the hits that `accepts(lane, part, ray, hit)` does not.
+/// Drops the hits that `accepts(lane, instance, ray, hit)` does not.
 template <class Accepts>
 void sift_hits(const RTCFilterFunctionNArguments* arguments, Accepts&& accepts) {
     for (unsigned i = 0; i < arguments->N; ++i) {
         if (arguments->valid[i] == 0) continue;
         const RTCHit hit = rtcGetHitFromHitN(arguments->hit, arguments->N, i);
-        const uint32_t part = hit.instID[0] != RTC_INVALID_GEOMETRY_ID ? hit.instID[0] : hit.geomID;
-        if (!accepts(int(i), part, rtcGetRayFromRayN(arguments->ray, arguments->N, i), hit))
+        const uint32_t instance = hit.instID[0] != RTC_INVALID_GEOMETRY_ID ? hit.instID[0] : hit.geomID;
+        if (!accepts(int(i), instance, rtcGetRayFromRayN(arguments->ray, arguments->N, i), hit))
             arguments->valid[i] = 0;
     }
 }
 
 void filter_hits(const RTCFilterFunctionNArguments* arguments) {
     const Query& query = query_of(arguments);
-    sift_hits(arguments, [&](int /*lane*/, uint32_t part, const RTCRay& ray, const RTCHit& hit) {
+    sift_hits(arguments, [&](int /*lane*/, uint32_t instance, const RTCRay& ray, const RTCHit& hit) {
         // In an instance, both vectors are in object space, where nothing is mirrored.
         const bool against_normal =
             dot(Vec3f(ray.dir_x, ray.dir_y, ray.dir_z), Vec3f(hit.Ng_x, hit.Ng_y, hit.Ng_z)) < 0;
         const bool front = against_normal != (hit.instID[0] == RTC_INVALID_GEOMETRY_ID &&
-                                              query.scene->parts[part].is_mirrored());
-        return accepts_hit(*query.scene, query.kind, {part, hit.primID, {hit.u, hit.v}, front, ray.id});
+                                              query.scene->instances[instance].is_mirrored());
+        return accepts_hit(*query.scene, query.kind, {instance, hit.primID, {hit.u, hit.v}, front, ray.id});
     });
 }
 
 [[gnu::noinline]] void note_all(const RTCFilterFunctionNArguments* arguments) {
     const Query& query = query_of(arguments);
-    sift_hits(arguments, [&](int lane, uint32_t part, const RTCRay& /*ray*/, const RTCHit& hit) {
-        query.all->push_back({query.first_lane + lane, int(part), int(hit.primID)});
+    sift_hits(arguments, [&](int lane, uint32_t instance, const RTCRay& /*ray*/, const RTCHit& hit) {
+        query.all->push_back({query.first_lane + lane, int(instance), int(hit.primID)});
         return false;
     });
 }
@@ -109,29 +109,30 @@ public:
             RTCScene prototype = nullptr;
         };
         std::unordered_map<const Mesh*, Use> uses;
-        for (const Part& part : scene.parts) {
-            if (scene.traces_triangles_of(part) && needs_hit_filter(scene, part))
-                has_filters_ = uses[part.mesh.get()].filtered = true;
+        for (const Instance& instance : scene.instances) {
+            if (scene.traces_triangles_of(instance) && needs_hit_filter(scene, instance))
+                has_filters_ = uses[instance.mesh.get()].filtered = true;
         }
         const std::vector<float> errors = placement_errors(scene);
-        for (unsigned id = 0; id < scene.parts.size(); ++id) {
-            const Part& part = scene.parts[id];
-            if (!scene.traces_triangles_of(part)) continue;
-            Use& use = uses[part.mesh.get()];
+        for (unsigned id = 0; id < scene.instances.size(); ++id) {
+            const Instance& instance = scene.instances[id];
+            if (!scene.traces_triangles_of(instance)) continue;
+            Use& use = uses[instance.mesh.get()];
             if (errors[id] == 0) {
-                attach(top_.get(), new_triangles(*part.mesh, part.world_from_object, use.filtered), id);
+                attach(top_.get(), new_triangles(*instance.mesh, instance.world_from_object, use.filtered),
+                       id);
                 continue;
             }
             if (use.prototype == nullptr) {
                 use.prototype = prototypes_.emplace_back(new_scene(), rtcReleaseScene).get();
-                attach(use.prototype, new_triangles(*part.mesh, Matrix(), use.filtered), 0);
+                attach(use.prototype, new_triangles(*instance.mesh, Matrix(), use.filtered), 0);
                 rtcCommitScene(use.prototype);
             }
-            RTCGeometry instance = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_INSTANCE);
-            rtcSetGeometryInstancedScene(instance, use.prototype);
-            const Affine transform(part.world_from_object);
-            rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, &transform);
-            attach(top_.get(), instance, id);
+            RTCGeometry placed = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_INSTANCE);
+            rtcSetGeometryInstancedScene(placed, use.prototype);
+            const Affine transform(instance.world_from_object);
+            rtcSetGeometryTransform(placed, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, &transform);
+            attach(top_.get(), placed, id);
         }
         rtcCommitScene(top_.get());
         check_device();
@@ -182,7 +183,7 @@ private:
             copy_out(query.nearest, hit.t, first);
             copy_out(query.second, second, first);
         });
-        hit.part = select(instance >= 0, instance, geometry);
+        hit.instance = select(instance >= 0, instance, geometry);
         return second;
     }
 
@@ -278,20 +279,20 @@ private:
 std::vector<float> placement_errors(const Scene& scene) {
     std::unordered_map<const Mesh*, size_t> repeats;
     size_t repeated_triangles = 0;
-    for (const Part& part : scene.parts) {
-        if (!scene.traces_triangles_of(part)) continue;
-        const auto [entry, is_first] = repeats.try_emplace(part.mesh.get(), 0);
-        const size_t added = is_first ? 0 : part.mesh->triangles.size();
+    for (const Instance& instance : scene.instances) {
+        if (!scene.traces_triangles_of(instance)) continue;
+        const auto [entry, is_first] = repeats.try_emplace(instance.mesh.get(), 0);
+        const size_t added = is_first ? 0 : instance.mesh->triangles.size();
         entry->second += added;
         repeated_triangles += added;
     }
-    std::vector<float> errors(scene.parts.size());
+    std::vector<float> errors(scene.instances.size());
     for (size_t i = 0; i < errors.size() && repeated_triangles > kMostCopiedTriangles; ++i) {
-        const Part& part = scene.parts[i];
-        if (!scene.traces_triangles_of(part) || repeats[part.mesh.get()] <= kFewTriangles ||
-            part.world_from_object.determinant() == 0)
+        const Instance& instance = scene.instances[i];
+        if (!scene.traces_triangles_of(instance) || repeats[instance.mesh.get()] <= kFewTriangles ||
+            instance.world_from_object.determinant() == 0)
             continue;
-        errors[i] = part.mesh->bounds.reach() * float(max_component(part.world_from_object.scale()));
+        errors[i] = instance.mesh->bounds.reach() * float(max_component(instance.world_from_object.scale()));
     }
     return errors;
 }

@@ -12,7 +12,7 @@ TEHON_INLINE Vec3 extent_of(const std::array<Vec3, 3>& corners) {
     return upper(abs(corners[0]), upper(abs(corners[1]), abs(corners[2])));
 }
 
-/// `normal` has unit length. `placement_error` is that of the triangle's part.
+/// `normal` has unit length. `placement_error` is that of the triangle's instance.
 TEHON_INLINE Float clearance_at(const std::array<Vec3, 3>& corners, const Vec3& normal, Float doubled_area,
                                 const Vec3& point, Float placement_error) {
     const Vec3 extent = extent_of(corners);

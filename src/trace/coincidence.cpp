@@ -18,19 +18,20 @@ struct Candidate {
 
     /// A ray along an edge meets the triangles on both sides of it.
     bool continues(const Candidate& other) const {
-        return crossing.part == other.crossing.part && crossing.front == other.crossing.front &&
+        return crossing.instance == other.crossing.instance && crossing.front == other.crossing.front &&
                std::ranges::find_first_of(corners, other.corners) != corners.end();
     }
 };
 
-Candidate measure(const Part& part, float placement_error, const TriangleIndex::Met& met, const Ray& ray) {
-    const std::array<Vec3f, 3> c = traced_corners(part, met.triangle);
+Candidate measure(const Instance& instance, float placement_error, const TriangleIndex::Met& met,
+                  const Ray& ray) {
+    const std::array<Vec3f, 3> c = traced_corners(instance, met.triangle);
     const Vec3d area = area_vector({Vec3d(c[0]), Vec3d(c[1]), Vec3d(c[2])}), normal = normalize(area);
     const Vec3d origin(lane_of(ray.origin, met.lane)), direction(lane_of(ray.direction, met.lane));
     const double cosine = dot(direction, normal), t = dot(Vec3d(c[0]) - origin, normal) / cosine;
     const Float clearance = clearance_at({c[0], c[1], c[2]}, Vec3f(normal), float(length(area)),
                                          Vec3f(fma(direction, t, origin)), placement_error);
-    return {{met.part, met.triangle, (cosine < 0) != part.is_mirrored()},
+    return {{met.instance, met.triangle, (cosine < 0) != instance.is_mirrored()},
             c,
             normal,
             abs(cosine),
@@ -39,28 +40,28 @@ Candidate measure(const Part& part, float placement_error, const TriangleIndex::
 }
 
 auto precedence(const Scene& scene, RayKind kind, const Crossing& crossing) {
-    const Part& part = scene.parts[size_t(crossing.part)];
-    const Material& material = scene.material_of(part);
+    const Instance& instance = scene.instances[size_t(crossing.instance)];
+    const Material& material = scene.material_of(instance);
     const bool is_on_top =
         kind == RayKind::kCoverage ? scene.blends(material) : material.alpha_mode == AlphaMode::kBlend;
     const bool lights_the_scene =
         kind == RayKind::kScattered && material.emits_from(crossing.front) && !material.transmits();
-    return std::tuple(!is_on_top, is_on_top ? -material.queue : 0, !lights_the_scene, material.transmits(),
-                      !material.is_solid(), part.solid_volume(crossing.triangle), !crossing.front,
-                      -crossing.part, -crossing.triangle);
+    return std::tuple(!is_on_top, is_on_top ? -material.queue_from(kTransparentQueue) : 0, !lights_the_scene,
+                      material.transmits(), !material.is_solid(), instance.solid_volume(crossing.triangle),
+                      !crossing.front, -crossing.instance, -crossing.triangle);
 }
 
 }  // namespace
 
-bool is_met_first(const Scene& scene, RayKind kind, int part, int other) {
-    return precedence(scene, kind, {part, 0, true}) < precedence(scene, kind, {other, 0, true});
+bool is_met_first(const Scene& scene, RayKind kind, int instance, int other) {
+    return precedence(scene, kind, {instance, 0, true}) < precedence(scene, kind, {other, 0, true});
 }
 
 Slack slack_of(const Scene& scene, std::span<const float> placement_errors) {
     float most = 0;
-    for (size_t i = 0; i < scene.parts.size(); ++i) {
-        if (scene.traces_triangles_of(scene.parts[i]))
-            most = max(most, scene.parts[i].bounds().reach() + placement_errors[i]);
+    for (size_t i = 0; i < scene.instances.size(); ++i) {
+        if (scene.traces_triangles_of(scene.instances[i]))
+            most = max(most, scene.instances[i].bounds().reach() + placement_errors[i]);
     }
     // A grazing ray stretches the gap. Rounding uses a tenth of the clearance, so this holds to a fifth of a
     // degree.
@@ -74,7 +75,7 @@ Coincidence find_coincidence(const Scene& scene, std::span<const float> placemen
     for (const TriangleIndex::Met& one : met) {
         if (one.lane != lane) continue;
         const Candidate c =
-            measure(scene.parts[size_t(one.part)], placement_errors[size_t(one.part)], one, ray);
+            measure(scene.instances[size_t(one.instance)], placement_errors[size_t(one.instance)], one, ray);
         if (std::isfinite(c.t)) candidates.push_back(c);
     }
     if (candidates.empty()) return {};

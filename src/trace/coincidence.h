@@ -7,7 +7,7 @@
 namespace tehon {
 
 struct Crossing {
-    int part, triangle;
+    int instance, triangle;
     bool front;
 };
 
@@ -19,8 +19,8 @@ struct Coincidence {
     float clearance = 0;
 };
 
-/// Of two parts whose fronts coincide.
-bool is_met_first(const Scene& scene, RayKind kind, int part, int other);
+/// Of two instances whose fronts coincide.
+bool is_met_first(const Scene& scene, RayKind kind, int instance, int other);
 
 /// Enough for any two of the scene's triangles.
 Slack slack_of(const Scene& scene, std::span<const float> placement_errors);

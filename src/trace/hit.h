@@ -6,7 +6,7 @@ namespace tehon {
 
 /// What each ray of a packet met first.
 struct Hit {
-    Int part;      ///< -1 for nothing.
+    Int instance;  ///< -1 for nothing.
     Int triangle;  ///< -1 for a field.
     Vec3 field_normal;
     /// The distance, good enough for ordering. On a triangle it depends on the CPU, so the surface works it
@@ -17,7 +17,7 @@ struct Hit {
     Int layers;
     Float clearance;
 
-    TEHON_INLINE Mask found() const { return part >= 0; }
+    TEHON_INLINE Mask found() const { return instance >= 0; }
 };
 
 /// What a ray is for decides what it can meet.

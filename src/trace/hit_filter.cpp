@@ -22,27 +22,28 @@ float alpha_at(const Mesh& mesh, const Material& material, const CandidateHit& h
 
 }  // namespace
 
-bool needs_hit_filter(const Scene& scene, const Part& part) {
-    const Object& object = scene.object_of(part);
-    const Material& material = scene.material_of(part);
+bool needs_hit_filter(const Scene& scene, const Instance& instance) {
+    const Object& object = scene.object_of(instance);
+    const Material& material = scene.material_of(instance);
     return object.shadows_only || !object.casts_shadows || material.alpha_mode != AlphaMode::kOpaque ||
-           (scene.render.is_exact(Term::kCoverage) && material.cull != Cull::kOff);
+           (scene.render.is_exact(Term::kCoverage) && material.state.cull != Cull::kOff);
 }
 
 bool accepts_hit(const Scene& scene, RayKind kind, const CandidateHit& hit) {
-    const Part& part = scene.parts[hit.part];
-    const Material& material = scene.material_of(part);
-    if (!can_meet(scene.object_of(part), kind) || (material.is_hull && kind != RayKind::kCoverage))
+    const Instance& instance = scene.instances[hit.instance];
+    const Material& material = scene.material_of(instance);
+    if (!can_meet(scene.object_of(instance), kind) || (material.is_hull && kind != RayKind::kCoverage))
         return false;
-    if (kind == RayKind::kCoverage && material.cull == (hit.front ? Cull::kFront : Cull::kBack)) return false;
+    if (kind == RayKind::kCoverage && material.state.cull == (hit.front ? Cull::kFront : Cull::kBack))
+        return false;
     if (material.alpha_mode == AlphaMode::kOpaque) return true;
     if (material.alpha_mode == AlphaMode::kBlend && (kind == RayKind::kCoverage || kind == RayKind::kLayers))
         return true;
-    const float alpha = alpha_at(*part.mesh, material, hit);
+    const float alpha = alpha_at(*instance.mesh, material, hit);
     if (material.alpha_mode == AlphaMode::kMask) return alpha >= material.alpha_cutoff;
     if (kind == RayKind::kShaderShadow) return alpha >= 0.5f;
     // A blended surface is there for that share of rays. The choice is the same each time Embree asks.
-    return float(mix_bits(mix_bits(hit.ray_hash + hit.part) + hit.triangle) >> 8) * 0x1p-24f < alpha;
+    return float(mix_bits(mix_bits(hit.ray_hash + hit.instance) + hit.triangle) >> 8) * 0x1p-24f < alpha;
 }
 
 }  // namespace tehon

@@ -12,10 +12,10 @@ inline bool can_meet(const Object& object, RayKind kind) {
     return kind == RayKind::kScattered || kind == RayKind::kLayers || !object.shadows_only;
 }
 
-bool needs_hit_filter(const Scene& scene, const Part& part);
+bool needs_hit_filter(const Scene& scene, const Instance& instance);
 
 struct CandidateHit {
-    uint32_t part, triangle;
+    uint32_t instance, triangle;
     Vec2f weights;  ///< Of the second and third corner.
     bool front;
     uint32_t ray_hash;

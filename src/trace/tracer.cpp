@@ -7,8 +7,8 @@ namespace tehon {
 namespace {
 
 constexpr size_t kMostListedTriangles = 64;
-/// The list packs a part's index into 15 bits.
-constexpr size_t kMostListedParts = 1 << 15;
+/// The list packs an instance's index into 15 bits.
+constexpr size_t kMostListedInstances = 1 << 15;
 
 }  // namespace
 
@@ -19,17 +19,17 @@ Tracer::Tracer(const Scene& scene, Cache& cache)
       shader_shadows_march_(!scene.render.is_exact(Term::kSdf)) {
     bool filtered = false;
     CacheKey key("bvh");
-    for (size_t i = 0; i < scene.parts.size(); ++i) {
-        const Part& part = scene.parts[i];
-        if (scene.traces_triangles_of(part)) {
-            filtered |= needs_hit_filter(scene, part);
-            key.hold(part.mesh).add(i, part.world_from_object, needs_hit_filter(scene, part));
+    for (size_t i = 0; i < scene.instances.size(); ++i) {
+        const Instance& instance = scene.instances[i];
+        if (scene.traces_triangles_of(instance)) {
+            filtered |= needs_hit_filter(scene, instance);
+            key.hold(instance.mesh).add(i, instance.world_from_object, needs_hit_filter(scene, instance));
         }
-        if (!part.field) continue;
-        fields_.push_back({int(i), part.field.get(), &scene.object_of(part), part.bounds()});
+        if (!instance.field) continue;
+        fields_.push_back({int(i), instance.field.get(), &scene.object_of(instance), instance.bounds()});
     }
     const bool is_small =
-        scene.triangle_count() <= kMostListedTriangles && scene.parts.size() < kMostListedParts;
+        scene.triangle_count() <= kMostListedTriangles && scene.instances.size() < kMostListedInstances;
     if (is_small && !filtered) {
         triangles_ = build_triangle_list(scene);
         return;
@@ -39,10 +39,10 @@ Tracer::Tracer(const Scene& scene, Cache& cache)
                                                 [&] { return list_large_occluders(scene); });
 }
 
-bool Tracer::may_meet(const FieldPart& part, std::span<const Ray> rays, RayKind kind) {
-    return can_meet(*part.object, kind) && std::ranges::any_of(rays, [&](const Ray& ray) {
+bool Tracer::may_meet(const FieldInstance& instance, std::span<const Ray> rays, RayKind kind) {
+    return can_meet(*instance.object, kind) && std::ranges::any_of(rays, [&](const Ray& ray) {
                return any(
-                   span_in_box(part.box, ray.origin, ray.direction).within({ray.near, ray.far}).filled());
+                   span_in_box(instance.box, ray.origin, ray.direction).within({ray.near, ray.far}).filled());
            });
 }
 
@@ -69,7 +69,7 @@ void Tracer::intersect_triangles(const Ray& ray, RayKind kind, bool coherent, Hi
         const auto layers = int(found.layers.size());
         if (layers == 0) return;
         const Crossing& chosen = found.layers[size_t(min(layer[lane], layers - 1))];
-        hit.part.set(lane, chosen.part);
+        hit.instance.set(lane, chosen.instance);
         hit.triangle.set(lane, chosen.triangle);
         hit.layers.set(lane, layers);
         if (layers > 1) hit.clearance.set(lane, found.clearance);
@@ -84,28 +84,28 @@ void Tracer::intersect(std::span<const Ray> rays, RayKind kind, bool coherent, s
 void Tracer::intersect_fields(std::span<const Ray> rays, RayKind kind, std::span<Hit> hits) const {
     if (fields_.empty()) return;
     std::vector<Root> roots(rays.size());
-    for (const FieldPart& part : fields_) {
-        if (!may_meet(part, rays, kind)) continue;
+    for (const FieldInstance& instance : fields_) {
+        if (!may_meet(instance, rays, kind)) continue;
         // The search ends a little past the nearest hit so far, whose last bits must not steer it.
         std::vector<Ray> shortened(rays.begin(), rays.end());
         for (size_t i = 0; i < rays.size(); ++i) {
             const Float past = bits_as<Float>((bits_as<Int>(hits[i].t) | 0x3fffff) + 1);
             assign(hits[i].found(), shortened[i].far, min(past, rays[i].far));
         }
-        find_roots(*part.field, shortened, true, roots, trouble_);
+        find_roots(*instance.field, shortened, true, roots, trouble_);
         for (size_t i = 0; i < rays.size(); ++i) {
             Hit& hit = hits[i];
             Mask nearer = roots[i].t < select(hit.found(), hit.t, kInfinity);
-            const Float clearance = root_clearance(*part.field, rays[i].at(hit.t));
+            const Float clearance = root_clearance(*instance.field, rays[i].at(hit.t));
             const Mask coincides = hit.found() & (abs(roots[i].t - hit.t) <= clearance);
-            for_each_distinct(hit.part, coincides, [&](int other, Mask same) {
-                assign(same, nearer, Mask(is_met_first(scene_, kind, part.index, other)));
+            for_each_distinct(hit.instance, coincides, [&](int other, Mask same) {
+                assign(same, nearer, Mask(is_met_first(scene_, kind, instance.index, other)));
                 assign(same, hit.clearance, max(2 * clearance, hit.clearance));
             });
             if (none(nearer)) continue;
-            assign(nearer, hit.field_normal, root_normal(*part.field, rays[i], roots[i]));
+            assign(nearer, hit.field_normal, root_normal(*instance.field, rays[i], roots[i]));
             assign(nearer, hit.t, roots[i].t);
-            assign(nearer, hit.part, part.index);
+            assign(nearer, hit.instance, instance.index);
             assign(nearer, hit.triangle, -1);
             assign(nearer, hit.layers, 1);
         }
@@ -121,16 +121,16 @@ void Tracer::occluded(std::span<const Ray> rays, RayKind kind, bool coherent, st
         const Ray rest = rays[i].only(!blocked[i]);
         if (any(rest.active())) blocked[i] |= triangles_->occluded(scene_, rest, kind, coherent);
     }
-    for (const FieldPart& part : fields_) {
-        if (!may_meet(part, rays, kind)) continue;
+    for (const FieldInstance& instance : fields_) {
+        if (!may_meet(instance, rays, kind)) continue;
         if (kind == RayKind::kShaderShadow && shader_shadows_march_) {
-            march_shadows(*part.field, rays, blocked);
+            march_shadows(*instance.field, rays, blocked);
             continue;
         }
         std::vector<Ray> open(rays.size());
         std::vector<Root> roots(rays.size());
         for (size_t i = 0; i < rays.size(); ++i) open[i] = rays[i].only(!blocked[i]);
-        find_roots(*part.field, open, false, roots, trouble_);
+        find_roots(*instance.field, open, false, roots, trouble_);
         for (size_t i = 0; i < rays.size(); ++i) blocked[i] |= roots[i].t < kInfinity;
     }
 }

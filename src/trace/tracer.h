@@ -30,21 +30,21 @@ public:
     RootTrouble& trouble() const { return trouble_; }
 
 private:
-    struct FieldPart {
+    struct FieldInstance {
         int index;
         const Field* field;
         const Object* object;
         Box box;  ///< Infinite if the field has no bound.
     };
 
-    static bool may_meet(const FieldPart& part, std::span<const Ray> rays, RayKind kind);
+    static bool may_meet(const FieldInstance& instance, std::span<const Ray> rays, RayKind kind);
 
     const Scene& scene_;
     std::vector<float> placement_errors_;
     Slack slack_;
     std::shared_ptr<const TriangleIndex> triangles_;
     std::shared_ptr<const TriangleIndex> large_occluders_;  ///< Null if all the triangles are in a list.
-    std::vector<FieldPart> fields_;
+    std::vector<FieldInstance> fields_;
     bool shader_shadows_march_;
     mutable RootTrouble trouble_;
 };

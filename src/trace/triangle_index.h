@@ -22,15 +22,15 @@ struct Slack {
     TEHON_INLINE Float at(const Ray& ray, Float t) const { return at(max_component(abs(ray.origin)), t); }
 };
 
-/// It serves any scene that has the same triangles in the same parts.
+/// It serves any scene that has the same triangles in the same instances.
 class TriangleIndex {
 public:
     struct Met {
-        int lane, part, triangle;
+        int lane, instance, triangle;
     };
 
     virtual ~TriangleIndex() = default;
-    /// Sets the part, triangle and t. `coherent` says that the rays run close together. Returns the lanes
+    /// Sets the instance, triangle and t. `coherent` says that the rays run close together. Returns the lanes
     /// that meet a second triangle within the slack of the first.
     virtual Mask intersect(const Scene& scene, const Ray& ray, RayKind kind, bool coherent, Slack slack,
                            Hit& hit) const = 0;
@@ -39,14 +39,14 @@ public:
     virtual Mask occluded(const Scene& scene, const Ray& ray, RayKind kind, bool coherent) const = 0;
 };
 
-/// By part. An instance is met in object space, with the rounding of the coordinates there: this is the
-/// largest of those, at the world's scale. It is 0 for a part whose triangles are copied into the world.
+/// By instance. An instance is met in object space, with the rounding of the coordinates there: this is the
+/// largest of those, at the world's scale. It is 0 for an instance whose triangles are copied into the world.
 std::vector<float> placement_errors(const Scene& scene);
 
 /// A BVH on Embree.
 std::unique_ptr<TriangleIndex> build_bvh(const Scene& scene);
 
-/// Tests every triangle, which beats a BVH for a few dozen. No part may need a hit filter.
+/// Tests every triangle, which beats a BVH for a few dozen. No instance may need a hit filter.
 std::unique_ptr<TriangleIndex> build_triangle_list(const Scene& scene);
 
 /// A list of the few walls and roofs that stop most rays to the sun and the sky indoors. It serves only

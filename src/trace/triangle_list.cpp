@@ -16,7 +16,7 @@ struct Plane {
     }
 };
 
-using TriangleId = std::pair<int, int>;  ///< The part, and the triangle in it.
+using TriangleId = std::pair<int, int>;  ///< The instance, and the triangle in it.
 
 class TriangleList final : public TriangleIndex {
 public:
@@ -24,7 +24,7 @@ public:
         // Measuring from the middle keeps a small scene precise when it is far from the origin.
         center_ = triangles.empty() ? Vec3f(0) : scene.bounds().center();
         for (const auto& [p, t] : triangles) {
-            const auto [a, b, c] = traced_corners(scene.parts[size_t(p)], t);
+            const auto [a, b, c] = traced_corners(scene.instances[size_t(p)], t);
             add({Vec3d(a), Vec3d(b), Vec3d(c)}, p, t);
         }
     }
@@ -39,7 +39,7 @@ public:
             nearest = min(t, nearest);
         });
         hit.t = nearest;
-        hit.part = select(found < 0, found, found >> 16);
+        hit.instance = select(found < 0, found, found >> 16);
         hit.triangle = found & 0xffff;
         return (found >= 0) & (second - nearest <= slack.at(ray, nearest));
     }
@@ -72,7 +72,7 @@ private:
             return min(min(along_u, along_v), limit - (along_u + along_v));
         }
     };
-    /// Faces of one part, in one plane.
+    /// Faces of one instance, in one plane.
     struct Sheet {
         Plane plane;
         int faces;
@@ -97,13 +97,13 @@ private:
         }
     }
 
-    void add(const std::array<Vec3d, 3>& corners, int part, int triangle) {
+    void add(const std::array<Vec3d, 3>& corners, int instance, int triangle) {
         const Vec3d normal = area_vector(corners);
         if (dot(normal, normal) == 0) return;
         const Vec3d unit = normalize(normal);
         const Plane plane{Vec3f(unit), float(-dot(Vec3d(Vec3f(unit)), corners[0]))};
         if (sheets_.empty() || !(sheets_.back().plane.normal == plane.normal) ||
-            sheets_.back().plane.offset != plane.offset || faces_.back().id >> 16 != part) {
+            sheets_.back().plane.offset != plane.offset || faces_.back().id >> 16 != instance) {
             sheets_.push_back({plane, 0});
         }
         ++sheets_.back().faces;
@@ -117,7 +117,7 @@ private:
             return Plane{Vec3f(rate), float(slack * length(rate) - dot(rate, corners[0] - Vec3d(center_)))};
         };
         const auto limit = float(1 + slack * (length(per_u) + length(per_v) + length(per_u + per_v)));
-        faces_.push_back({weight(per_u), weight(per_v), limit, part << 16 | triangle});
+        faces_.push_back({weight(per_u), weight(per_v), limit, instance << 16 | triangle});
     }
 
     Vec3f center_;
@@ -129,9 +129,9 @@ private:
 
 std::unique_ptr<TriangleIndex> build_triangle_list(const Scene& scene) {
     std::vector<TriangleId> all;
-    for (size_t p = 0; p < scene.parts.size(); ++p) {
-        const Part& part = scene.parts[p];
-        for (size_t t = 0; scene.traces_triangles_of(part) && t < part.mesh->triangles.size(); ++t)
+    for (size_t p = 0; p < scene.instances.size(); ++p) {
+        const Instance& instance = scene.instances[p];
+        for (size_t t = 0; scene.traces_triangles_of(instance) && t < instance.mesh->triangles.size(); ++t)
             all.emplace_back(p, t);
     }
     return std::make_unique<TriangleList>(scene, all);
@@ -145,13 +145,14 @@ std::unique_ptr<TriangleIndex> list_large_occluders(const Scene& scene) {
     // A smaller one would hide too few rays to pay for its test.
     const float least_area = 0.005f * area_of(scene.bounds());
     std::vector<std::pair<double, TriangleId>> large;
-    for (size_t p = 0; p < scene.parts.size(); ++p) {
-        const Part& part = scene.parts[p];
-        if (!scene.traces_triangles_of(part) || scene.material_of(part).is_hull ||
-            needs_hit_filter(scene, part) || area_of(part.bounds()) < least_area)
+    for (size_t p = 0; p < scene.instances.size(); ++p) {
+        const Instance& instance = scene.instances[p];
+        if (!scene.traces_triangles_of(instance) || scene.material_of(instance).is_hull ||
+            needs_hit_filter(scene, instance) || area_of(instance.bounds()) < least_area)
             continue;
-        for (size_t t = 0; t < part.mesh->triangles.size(); ++t) {
-            const double area = length(area_vector(part.mesh->corners(t, part.world_from_object))) / 2;
+        for (size_t t = 0; t < instance.mesh->triangles.size(); ++t) {
+            const double area =
+                length(area_vector(instance.mesh->corners(t, instance.world_from_object))) / 2;
             if (area > least_area) large.emplace_back(-area, TriangleId(p, t));
         }
     }

@@ -20,14 +20,14 @@ Json describe_objects(const Scene& scene, double& total_area) {
         const Field* field = nullptr;
     };
     std::vector<Summary> summaries(scene.objects.size());
-    for (const Part& part : scene.parts) {
-        if (scene.material_of(part).is_hull) continue;
-        Summary& summary = summaries[size_t(part.object)];
-        summary.materials.insert(scene.material_of(part).name);
-        summary.field = part.field.get();
-        if (part.field) continue;
-        summary.triangles += part.mesh->triangles.size();
-        summary.area += part.mesh->area(part.world_from_object);
+    for (const Instance& instance : scene.instances) {
+        if (scene.material_of(instance).is_hull) continue;
+        Summary& summary = summaries[size_t(instance.object)];
+        summary.materials.insert(scene.material_of(instance).name);
+        summary.field = instance.field.get();
+        if (instance.field) continue;
+        summary.triangles += instance.mesh->triangles.size();
+        summary.area += instance.mesh->area(instance.world_from_object);
     }
     Json objects = Json::array();
     for (size_t i = 0; i < summaries.size(); ++i) {
@@ -140,8 +140,8 @@ Json inspect_marches(const SceneRequest& request) {
     loaded.scene.render.exact = {Term::kSdf};
     loaded.scene.probes.bake.reset();
     Json json;
-    Ledger ledger;
-    for (const MarchSurvey& s : survey_marches(Stage(loaded.scene, cache, ledger, {}))) {
+    TaskStore store;
+    for (const MarchSurvey& s : survey_marches(Stage(loaded.scene, cache, store, {}))) {
         json["fields"].push_back({{"object", s.object},
                                   {"true_pixels", s.true_pixels},
                                   {"holes", s.holes},
@@ -196,7 +196,7 @@ Json inspect_image(const Path& file, std::optional<Vec2i> pixel) {
     }
     json["origin"] = Json::object();
     for (const auto& [key, value] : image.metadata) {
-        if (key == kPartsKey) continue;
+        if (key == kInstancesKey) continue;
         json["origin"][lowercase(key.starts_with("tehon_") ? key.substr(6) : key)] =
             value.find('\n') != std::string::npos ? lines_of(value) : Json(value);
     }

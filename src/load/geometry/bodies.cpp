@@ -115,11 +115,11 @@ std::vector<bool> which_are_bodies(const Shells& found, std::span<const Mesh* co
     return is_body;
 }
 
-/// A model has a part for each material, and those of one node come together.
-void for_each_node(Scene& scene, const std::function<void(std::span<Part>)>& visit) {
-    for (auto first = scene.parts.begin(), end = first; first != scene.parts.end(); first = end) {
-        end = std::find_if(first + 1, scene.parts.end(), [&](const Part& part) {
-            return part.object != first->object || part.world_from_object != first->world_from_object;
+/// A model has an instance for each material, and those of one node come together.
+void for_each_node(Scene& scene, const std::function<void(std::span<Instance>)>& visit) {
+    for (auto first = scene.instances.begin(), end = first; first != scene.instances.end(); first = end) {
+        end = std::find_if(first + 1, scene.instances.end(), [&](const Instance& instance) {
+            return instance.object != first->object || instance.world_from_object != first->world_from_object;
         });
         visit({first, end});
     }
@@ -145,19 +145,19 @@ float volume_of(const Field& field) {
 
 void measure_solids(Scene& scene, Cache& cache) {
     using Volumes = std::vector<std::vector<float>>;
-    for_each_node(scene, [&](std::span<Part> parts) {
-        std::vector<Part*> solids;
+    for_each_node(scene, [&](std::span<Instance> instances) {
+        std::vector<Instance*> solids;
         std::vector<const Mesh*> meshes;
         CacheKey key("solid volumes");
-        for (Part& part : parts) {
-            if (!scene.material_of(part).is_solid()) continue;
-            if (part.field) {
-                part.solid_volumes = std::make_shared<std::vector<float>>(1, volume_of(*part.field));
+        for (Instance& instance : instances) {
+            if (!scene.material_of(instance).is_solid()) continue;
+            if (instance.field) {
+                instance.solid_volumes = std::make_shared<std::vector<float>>(1, volume_of(*instance.field));
                 continue;
             }
-            solids.push_back(&part);
-            meshes.push_back(part.mesh.get());
-            key.hold(part.mesh);
+            solids.push_back(&instance);
+            meshes.push_back(instance.mesh.get());
+            key.hold(instance.mesh);
         }
         if (solids.empty()) return;
         const auto volumes = cache.get<Volumes>(key, [&] {
@@ -178,20 +178,20 @@ uint64_t find_bodies(Scene& scene, Cache& cache) {
     std::map<std::pair<const Shells*, std::vector<bool>>,
              std::vector<std::shared_ptr<const std::vector<bool>>>>
         known;
-    for_each_node(scene, [&](std::span<Part> parts) {
-        if (parts[0].field || parts[0].world_from_object.determinant() == 0 ||
-            std::ranges::all_of(parts,
-                                [&](const Part& p) { return scene.material_of(p).cull == Cull::kBack; }))
+    for_each_node(scene, [&](std::span<Instance> instances) {
+        if (instances[0].field || instances[0].world_from_object.determinant() == 0 ||
+            std::ranges::all_of(
+                instances, [&](const Instance& p) { return scene.material_of(p).state.cull == Cull::kBack; }))
             return;
         std::vector<const Mesh*> meshes;
         CacheKey key("shells");
-        for (const Part& part : parts) {
-            meshes.push_back(part.mesh.get());
-            key.hold(part.mesh);
+        for (const Instance& instance : instances) {
+            meshes.push_back(instance.mesh.get());
+            key.hold(instance.mesh);
         }
         const auto shells =
             cache.get<Shells>(key, [&] { return std::make_shared<Shells>(find_shells(meshes)); });
-        const Matrix object_from_world = inverse(parts[0].world_from_object);
+        const Matrix object_from_world = inverse(instances[0].world_from_object);
         std::vector<Vec3d> viewpoints{object_from_world.point(Vec3d(scene.camera.position))};
         for (const Light& light : scene.lights) {
             if (light.type != LightType::kDirectional)
@@ -205,7 +205,7 @@ uint64_t find_bodies(Scene& scene, Cache& cache) {
             for (const uint32_t shell : shells->of_triangles[m]) closes.push_back(is_body[shell]);
             answers.push_back(std::make_shared<std::vector<bool>>(std::move(closes)));
         }
-        for (size_t m = 0; m < parts.size(); ++m) parts[m].closes_a_body = answers[m];
+        for (size_t m = 0; m < instances.size(); ++m) instances[m].closes_a_body = answers[m];
     });
     return choice;
 }

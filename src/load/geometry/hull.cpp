@@ -58,13 +58,13 @@ Vec3 screen_push(const Outline& outline, const Camera& camera, const Vec3& posit
            (2 * width * depth);
 }
 
-Mesh make_hull(const Part& part, const Outline& outline, const Camera& camera) {
-    Mesh hull = with_normals(*part.mesh);
+Mesh make_hull(const Instance& instance, const Outline& outline, const Camera& camera) {
+    Mesh hull = with_normals(*instance.mesh);
     const std::vector<Vec3f> directions = push_directions(hull, outline.averages_normals);
-    const Affine world_from_object(part.world_from_object),
-        object_from_world(inverse(part.world_from_object)),
-        for_normals(normal_matrix(part.world_from_object));
-    const Float distance = length(Vec3f(part.world_from_object.column(3)) - camera.position);
+    const Affine world_from_object(instance.world_from_object),
+        object_from_world(inverse(instance.world_from_object)),
+        for_normals(normal_matrix(instance.world_from_object));
+    const Float distance = length(Vec3f(instance.world_from_object.column(3)) - camera.position);
     const Float faded = outline.fade ? smoothstep(outline.fade->y, outline.fade->x, distance) : 1;
     for (size_t first = 0; first < hull.vertices.size(); first += kLanes) {
         const Mask lanes = lanes_below(int(hull.vertices.size() - first));
@@ -93,11 +93,12 @@ Mesh make_hull(const Part& part, const Outline& outline, const Camera& camera) {
     return hull;
 }
 
-CacheKey key_of_hull(const Part& part, const Outline& outline, const Camera& camera) {
+CacheKey key_of_hull(const Instance& instance, const Outline& outline, const Camera& camera) {
     const TextureSlot& widths = outline.width_texture;
     CacheKey key("hull");
-    key.hold(part.mesh).add(part.world_from_object, outline.width, outline.space, outline.averages_normals,
-                            outline.thins_as_univrm);
+    key.hold(instance.mesh)
+        .add(instance.world_from_object, outline.width, outline.space, outline.averages_normals,
+             outline.thins_as_univrm);
     key.hold(widths.texture)
         .hold(widths.animation)
         .add(widths.sampler, widths.per_u, widths.per_v, widths.offset);
@@ -111,22 +112,23 @@ CacheKey key_of_hull(const Part& part, const Outline& outline, const Camera& cam
 
 void add_outlines(Scene& scene, Cache& cache) {
     std::map<int, int> hull_materials;
-    std::vector<Part> parts;
-    for (const Part& part : scene.parts) {
-        parts.push_back(part);
-        const std::optional<Outline> outline = scene.material_of(part).outline;
-        if (part.field || !outline || outline->width == 0) continue;
-        if (hull_materials.try_emplace(part.material, int(scene.materials.size())).second) {
-            Material& hull = scene.materials.emplace_back(Material(scene.material_of(part)));
+    std::vector<Instance> instances;
+    for (const Instance& instance : scene.instances) {
+        instances.push_back(instance);
+        const std::optional<Outline> outline = scene.material_of(instance).outline;
+        if (instance.field || !outline || outline->width == 0) continue;
+        if (hull_materials.try_emplace(instance.material, int(scene.materials.size())).second) {
+            Material& hull = scene.materials.emplace_back(Material(scene.material_of(instance)));
             hull.is_hull = true;
-            hull.cull = Cull::kBack;
+            hull.state.cull = Cull::kBack;
         }
-        const auto hull = cache.get<Mesh>(key_of_hull(part, *outline, scene.camera), [&] {
-            return std::make_shared<Mesh>(make_hull(part, *outline, scene.camera));
+        const auto hull = cache.get<Mesh>(key_of_hull(instance, *outline, scene.camera), [&] {
+            return std::make_shared<Mesh>(make_hull(instance, *outline, scene.camera));
         });
-        parts.push_back({hull, part.world_from_object, hull_materials[part.material], part.object, nullptr});
+        instances.push_back(
+            {hull, instance.world_from_object, hull_materials[instance.material], instance.object, nullptr});
     }
-    scene.parts = std::move(parts);
+    scene.instances = std::move(instances);
 }
 
 }  // namespace tehon

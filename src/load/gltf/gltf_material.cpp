@@ -36,7 +36,7 @@ public:
         material.alpha_mode =
             with_context("alphaMode", [&] { return from_name<AlphaMode>(lowercase(from_.alphaMode)); });
         material.alpha_cutoff = float(from_.alphaCutoff);
-        material.cull = from_.doubleSided ? Cull::kOff : Cull::kBack;
+        material.state.cull = from_.doubleSided ? Cull::kOff : Cull::kBack;
         const GltfObject mtoon = extension("VRMC_materials_mtoon");
         // As three.js does. MToon's own shaders draw both sides at once.
         material.draws_backs_first = from_.doubleSided && !mtoon;
@@ -88,10 +88,10 @@ private:
                                  .animation_mask = texture("uvAnimationMaskTexture", Content::kData)};
         material.uses_vertex_colors = false;
         // Blended surfaces that write depth come before all that do not.
-        material.writes_depth = from.boolean("transparentWithZWrite");
+        if (from.boolean("transparentWithZWrite")) material.state.depth_write = true;
         if (material.alpha_mode == AlphaMode::kBlend)
-            material.queue =
-                int(clamp(real("renderQueueOffsetNumber", 0), -9.f, 9.f)) - (material.writes_depth ? 20 : 0);
+            material.queue = int(clamp(real("renderQueueOffsetNumber", 0), -9.f, 9.f)) -
+                             (material.state.depth_write ? 20 : 0);
 
         const std::string mode = from.text("outlineWidthMode", "none");
         if (mode == "none") return;

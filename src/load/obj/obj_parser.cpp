@@ -28,11 +28,11 @@ struct Parsed {
 void check_corner(std::string_view corner) {
     const char* at = corner.data();
     const char* end = at + corner.size();
-    for (int part = 0; part < 3; ++part) {
+    for (int instance = 0; instance < 3; ++instance) {
         int index = 0;
         const auto [next, error] = std::from_chars(at, end, index);
-        const bool is_empty = part > 0 && (at == end || *at == '/');
-        if (!is_empty && (error != std::errc() || (index == 0 && part == 0))) break;
+        const bool is_empty = instance > 0 && (at == end || *at == '/');
+        if (!is_empty && (error != std::errc() || (index == 0 && instance == 0))) break;
         if (next == end) return;
         if (*next != '/') break;
         at = next + 1;

@@ -44,11 +44,11 @@ uint64_t identity_of_bake(const LoadedScene& loaded) {
     // The time and the camera count only by what they do to the world.
     if (loaded.follows_time) key.add(scene.time);
     if (loaded.follows_camera) key.add(scene.camera.right, scene.camera.up);
-    for (const Part& part : scene.parts) {
-        if (!part.field) continue;
-        key.add(part.field->root, part.field->march.variant);
-        part.field->distance.add_values_to(key);
-        if (part.field->effect) part.field->effect->add_values_to(key);
+    for (const Instance& instance : scene.instances) {
+        if (!instance.field) continue;
+        key.add(instance.field->root, instance.field->march.variant);
+        instance.field->distance.add_values_to(key);
+        if (instance.field->effect) instance.field->effect->add_values_to(key);
     }
     if (const Medium* medium = scene.medium()) {
         const Vec3f farthest =

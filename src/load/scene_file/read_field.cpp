@@ -151,13 +151,14 @@ void compile_field(SceneReader& reader, Table& object, const Path& path, Languag
 
 }  // namespace
 
-void read_field(SceneReader& reader, Table& object, Part& part, Material& material) {
+void read_field(SceneReader& reader, Table& object, Instance& instance, Material& material) {
     const FileReference reference = object.file("sdf");
     const Language language = language_of(reference);
     const std::optional<Path> path = reader.inputs.find(reference);
     FieldFile file = path ? read_field_file(reader, object, *path, language) : FieldFile{};
     const RaymarchingSetup& setup = file.setup;
-    Field::Placement placement{part.world_from_object, object.choice<Bound>("bound", setup.placement.bound)};
+    Field::Placement placement{instance.world_from_object,
+                               object.choice<Bound>("bound", setup.placement.bound)};
     placement.world_space =
         object.choice<Space>("space", setup.placement.world_space ? Space::kWorld : Space::kObject) ==
         Space::kWorld;
@@ -170,14 +171,14 @@ void read_field(SceneReader& reader, Table& object, Part& part, Material& materi
         if (standard != nullptr && field->march.probes_at_vertices) standard->bands = Standard::Bands::kAll;
     }
     // From inside, only the proxy's far faces can be seen.
-    material.cull = object.choice<Cull>("cull", file.is_shaderlab            ? setup.material.cull
-                                                : field->march.camera_inside ? Cull::kOff
-                                                                             : Cull::kBack);
+    material.state.cull = object.choice<Cull>("cull", file.is_shaderlab            ? setup.material.state.cull
+                                                      : field->march.camera_inside ? Cull::kOff
+                                                                                   : Cull::kBack);
     reader.scene.objects.back().casts_shadows = object.boolean("casts_shadows", setup.casts_shadows);
-    part.field = field;
+    instance.field = field;
     if (placement.bound != Bound::kScreen) {
         const Shape shape = placement.bound == Bound::kSphere ? Shape::kSphere : Shape::kCube;
-        part.mesh = reader.inputs.cached<Mesh>(
+        instance.mesh = reader.inputs.cached<Mesh>(
             fmt::format("proxy {} {}", int(shape), int(reader.scene.convention)),
             [&] { return std::make_shared<Mesh>(make_shape(shape, reader.axes())); });
     }

@@ -14,7 +14,8 @@ inline constexpr auto kNames<Filtering> = std::array{"point", "bilinear", "trili
 
 namespace {
 
-Outline read_outline(SceneReader& reader, Table& table, bool is_mtoon) {
+Outline read_outline(SceneReader& reader, Table& table, const Material& material) {
+    const bool is_mtoon = material.as<MToon>() != nullptr;
     Outline outline{.space = table.choice<OutlineSpace>("space", OutlineSpace::kWorld)};
     outline.width =
         table.real("width", {}, outline.space == OutlineSpace::kScreen ? kUnit : Range{0, kMaxCoordinate});
@@ -26,23 +27,19 @@ Outline read_outline(SceneReader& reader, Table& table, bool is_mtoon) {
     if (table.has("fade")) outline.fade = table.pair("fade", {});
     if (outline.fade && !(outline.fade->x < outline.fade->y))
         table.refuse("fade", "must be [near, far], with far the greater");
+    outline.state = read_render_state(table, material.state);
     return outline;
 }
 
 void read_blending(Table& table, Material& material) {
-    const bool has_factors = table.has("source_blend") || table.has("destination_blend");
-    const AlphaMode implied = table.has("alpha_cutoff")             ? AlphaMode::kMask
-                              : material.color.w < 1 || has_factors ? AlphaMode::kBlend
-                                                                    : AlphaMode::kOpaque;
+    material.state = read_render_state(table, {.cull = table.choice<Cull>("cull", Cull::kBack)});
+    const bool is_veil = material.color.w < 1 || material.state.blend || material.state.alpha_to_coverage;
+    const AlphaMode implied = table.has("alpha_cutoff") ? AlphaMode::kMask
+                              : is_veil                 ? AlphaMode::kBlend
+                                                        : AlphaMode::kOpaque;
     material.alpha_mode = table.choice<AlphaMode>("alpha_mode", implied);
     material.alpha_cutoff = table.real("alpha_cutoff", material.alpha_cutoff, kUnit);
-    material.writes_depth = table.boolean("writes_depth", false);
     if (table.has("queue")) material.queue = table.integer("queue", 0, -5000, 5000);
-    if (!has_factors) return;
-    material.source = table.choice<BlendFactor>("source_blend", material.source);
-    material.destination = table.choice<BlendFactor>("destination_blend", material.destination);
-    if (material.destination == BlendFactor::kDstColor)
-        table.refuse("destination_blend", "DstColor is supported only as the source's factor");
 }
 
 }  // namespace
@@ -87,9 +84,7 @@ Material read_material(SceneReader& reader, Table& table, const std::string& nam
     material.normal_scale = table.real("normal_scale", 1);
     material.uses_vertex_colors = table.boolean("vertex_colors", false);
     read_blending(table, material);
-    material.cull = table.choice<Cull>("cull", material.cull);
-    if (table.has("outline"))
-        material.outline = read_outline(reader, table.table("outline"), material.as<MToon>() != nullptr);
+    if (table.has("outline")) material.outline = read_outline(reader, table.table("outline"), material);
     table.check_all_read();
     return material;
 }

@@ -47,18 +47,18 @@ public:
             {name, table.boolean("shadows_only", false), table.boolean("casts_shadows", true)});
         read_baked_lighting(table, scene_.objects.back());
         table.at_most_one_of({"mesh", "shape", "sdf", "particles"});
-        Part part{.world_from_object = read_placement(table, scene_.convention),
-                  .object = int(scene_.objects.size()) - 1};
-        if (table.has("mesh")) return add_model(table, part);
+        Instance instance{.world_from_object = read_placement(table, scene_.convention),
+                          .object = int(scene_.objects.size()) - 1};
+        if (table.has("mesh")) return add_model(table, instance);
         if (table.has("sdf")) {
             Material material = table.has("material") ? defined_material(table, "material") : Material{};
-            read_field(reader_, table, part, material);
-            part.material = add_material(std::move(material));
+            read_field(reader_, table, instance, material);
+            instance.material = add_material(std::move(material));
         } else if (table.has("particles")) {
-            part.mesh = read_particles(reader_, table.table("particles"), part.world_from_object);
+            instance.mesh = read_particles(reader_, table.table("particles"), instance.world_from_object);
             Material material = table.has("material") ? defined_material(table, "material") : Material{};
             material.uses_vertex_colors = true;
-            part.material = add_material(std::move(material));
+            instance.material = add_material(std::move(material));
         } else {
             if (!table.has("shape")) {
                 table.has("material");
@@ -66,12 +66,12 @@ public:
                 table.refuse("", "needs a mesh, a shape, an sdf or particles");
             }
             const Shape shape = table.choice<Shape>("shape", {});
-            part.mesh = reader_.inputs.cache.get<Mesh>(CacheKey("shape").add(shape, scene_.convention), [&] {
-                return std::make_shared<Mesh>(make_shape(shape, reader_.axes()));
-            });
-            part.material = table.has("material") ? named_material(table, "material") : add_material({});
+            instance.mesh = reader_.inputs.cache.get<Mesh>(
+                CacheKey("shape").add(shape, scene_.convention),
+                [&] { return std::make_shared<Mesh>(make_shape(shape, reader_.axes())); });
+            instance.material = table.has("material") ? named_material(table, "material") : add_material({});
         }
-        add_part(table, part);
+        add_instance(table, instance);
     }
 
 private:
@@ -181,15 +181,15 @@ private:
         return material;
     }
 
-    void add_model(Table& table, const Part& whole) {
+    void add_model(Table& table, const Instance& whole) {
         const std::shared_ptr<const Model> model = load_model(table);
-        if (scene_.parts.size() + model->primitives.size() > kMaxInstances)
+        if (scene_.instances.size() + model->primitives.size() > kMaxInstances)
             table.refuse("mesh",
                          fmt::format("takes the scene past the limit of {} instances", kMaxInstances));
         const std::vector<int> materials = materials_for(table, model);
         for (const Model::Primitive& primitive : model->primitives) {
-            add_part(table, {primitive.mesh, whole.world_from_object * primitive.transform,
-                             materials[size_t(primitive.material)], whole.object, nullptr});
+            add_instance(table, {primitive.mesh, whole.world_from_object * primitive.transform,
+                                 materials[size_t(primitive.material)], whole.object, nullptr});
         }
         const Matrix world_from_model = whole.world_from_object * reader_.axes().scene_from_model;
         const auto metre = float(reader_.axes().units_per_metre);
@@ -210,26 +210,27 @@ private:
         }
     }
 
-    void add_part(Table& table, Part part) {
-        if (part.mesh) {
+    void add_instance(Table& table, Instance instance) {
+        if (instance.mesh) {
             for (int i = 0; i < 8; ++i) {
-                const Vec3d corner = abs(part.world_from_object.point(Vec3d(part.mesh->bounds.corner(i))));
+                const Vec3d corner =
+                    abs(instance.world_from_object.point(Vec3d(instance.mesh->bounds.corner(i))));
                 if (!(corner.x + corner.y + corner.z <= kMaxCoordinate))
                     table.refuse(
                         "", fmt::format("reaches past the limit of {:g} from the origin", kMaxCoordinate));
             }
-            const TextureSlot& normal_map = scene_.material_of(part).normal_texture;
-            const Custom* custom = scene_.material_of(part).as<Custom>();
-            if ((normal_map || (custom != nullptr && custom->reads_tangents)) && !part.mesh->has_tangents &&
-                !table.has("particles")) {
-                part.mesh = reader_.inputs.cache.get<Mesh>(
-                    CacheKey("tangents").hold(part.mesh).add(normal_map.uv_set),
-                    [&] { return std::make_shared<Mesh>(with_tangents(*part.mesh, normal_map.uv_set)); });
+            const TextureSlot& normal_map = scene_.material_of(instance).normal_texture;
+            const Custom* custom = scene_.material_of(instance).as<Custom>();
+            if ((normal_map || (custom != nullptr && custom->reads_tangents)) &&
+                !instance.mesh->has_tangents && !table.has("particles")) {
+                instance.mesh = reader_.inputs.cache.get<Mesh>(
+                    CacheKey("tangents").hold(instance.mesh).add(normal_map.uv_set),
+                    [&] { return std::make_shared<Mesh>(with_tangents(*instance.mesh, normal_map.uv_set)); });
             }
-            if (part.mesh->triangles.size() > kMaxTriangles)
+            if (instance.mesh->triangles.size() > kMaxTriangles)
                 table.refuse("", fmt::format("has a mesh past the limit of {} triangles", kMaxTriangles));
         }
-        scene_.parts.push_back(std::move(part));
+        scene_.instances.push_back(std::move(instance));
     }
 
     SceneReader& reader_;

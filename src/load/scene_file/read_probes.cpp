@@ -47,8 +47,8 @@ void check_custom(const Scene& scene, Table& table) {
 /// Half a cell wider all round, so that no probe lies in the floor and no biased look-up falls outside.
 Box box_round_scene(const Scene& scene, Table& table, float spacing) {
     Box box = scene.bounds();
-    for (const Part& part : scene.parts) {
-        if (part.field && part.field->is_bounded()) box.include(part.bounds());
+    for (const Instance& instance : scene.instances) {
+        if (instance.field && instance.field->is_bounded()) box.include(instance.bounds());
     }
     if (box.empty())
         table.refuse("min", "is needed, with max, since the scene has nothing with bounds to fit");

@@ -49,7 +49,7 @@ bool is_all_dark(const Scene& scene) {
     const auto is_dark = [](const Material& m) {
         return max_component(m.emission) == 0 && m.as<Unlit>() == nullptr && m.as<Custom>() == nullptr;
     };
-    return !scene.parts.empty() && scene.lights.empty() && !scene.has_fields() && !scene.probes.data &&
+    return !scene.instances.empty() && scene.lights.empty() && !scene.has_fields() && !scene.probes.data &&
            scene.render.aovs.empty() &&
            max_component(scene.environment.color + scene.environment.ambient_probe[0]) == 0 &&
            std::ranges::all_of(scene.materials, is_dark) &&

@@ -40,6 +40,8 @@ void read_distance_fog(SceneReader& reader);
 void read_exact_terms(SceneReader& reader);
 
 Material read_material(SceneReader& reader, Table& table, const std::string& name);
+/// Changes what the table gives, but for the culling.
+RenderState read_render_state(Table& table, RenderState state);
 Shading read_shading(SceneReader& reader, Table& table);
 Custom read_custom(SceneReader& reader, Table& table);
 std::shared_ptr<const Mesh> read_particles(SceneReader& reader, Table& table,
@@ -48,8 +50,8 @@ std::shared_ptr<const Mesh> read_particles(SceneReader& reader, Table& table,
 TextureSlot read_texture_slot(SceneReader& reader, Table& table, std::string_view key,
                               Texture::Content content, TextureUse use = TextureUse::kMaterial);
 
-/// Sets the part's field and proxy. It may change the part's material.
-void read_field(SceneReader& reader, Table& object, Part& part, Material& material);
+/// Sets the instance's field and proxy. It may change the instance's material.
+void read_field(SceneReader& reader, Table& object, Instance& instance, Material& material);
 
 /// From `position`, `rotation` and `scale`, or from `matrix`.
 Matrix read_placement(Table& table, Convention convention);

@@ -101,33 +101,23 @@ BlendFactor with_alpha_of_one(BlendFactor factor) {
 }
 
 void read_render_states(const Values& v, Material& material) {
-    material.cull = from_name<Cull>(lowercase(v.state("cull", 0, {"off", "front", "back"}).value_or("back")));
-    material.writes_depth = lowercase(v.state("zwrite", 0, {"off", "on"}).value_or("on")) == "on";
-    // In the order of UnityEngine.Rendering.BlendMode.
-    const std::vector<std::string> factors = {"Zero",
-                                              "One",
-                                              "DstColor",
-                                              "SrcColor",
-                                              "OneMinusDstColor",
-                                              "SrcAlpha",
-                                              "OneMinusSrcColor",
-                                              "DstAlpha",
-                                              "OneMinusDstAlpha",
-                                              "SrcAlphaSaturate",
-                                              "OneMinusSrcAlpha"};
+    RenderState& state = material.state;
+    state.cull = from_name<Cull>(lowercase(v.state("cull", 0, {"off", "front", "back"}).value_or("back")));
+    const bool writes_depth = lowercase(v.state("zwrite", 0, {"off", "on"}).value_or("on")) == "on";
+    const std::vector<std::string> factors(kNames<BlendFactor>.begin(), kNames<BlendFactor>.end());
     const auto destination = v.state("blend", 1, factors);
+    state.depth_write = writes_depth;
     if (!destination) return;
-    material.source = from_name<BlendFactor>(*v.state("blend", 0, factors));
-    material.destination = from_name<BlendFactor>(*destination);
+    BlendEquation blend{from_name<BlendFactor>(*v.state("blend", 0, factors)),
+                        from_name<BlendFactor>(*destination)};
     // URP's OutputAlpha gives 1 unless _Surface says transparent, and the Lit template has no such property.
     if (material.as<UrpLit>() != nullptr && v.number("_Surface", 0) == 0) {
-        material.source = with_alpha_of_one(material.source);
-        material.destination = with_alpha_of_one(material.destination);
+        blend = {with_alpha_of_one(blend.source), with_alpha_of_one(blend.destination)};
         material.color.w = 1;
     }
-    if (material.source != BlendFactor::kOne || material.destination != BlendFactor::kZero ||
-        !material.writes_depth)
-        material.alpha_mode = AlphaMode::kBlend;
+    if (blend.source == BlendFactor::kOne && blend.destination == BlendFactor::kZero && writes_depth) return;
+    material.alpha_mode = AlphaMode::kBlend;
+    state.blend = {blend};
 }
 
 }  // namespace

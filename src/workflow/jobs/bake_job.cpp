@@ -116,10 +116,10 @@ Json merge_bake(const Parts& parts, const Path& output) {
     const Stopwatch clock;
     const Json details = parse_json(parts[0].label().details);
     const BakeRecipe recipe = read_recipe(details);
-    MergedLedger ledger(parts);
+    MergedParts store(parts);
     // A brick has at least its eight inner sites to itself.
-    ledger.expect_bytes(8.0 * double(recipe.layout.bricks.size()) * sizeof(Probe));
-    const ProbeBake bake(recipe.layout, recipe.settings, recipe.custom_values, ledger, {});
+    store.expect_bytes(8.0 * double(recipe.layout.bricks.size()) * sizeof(Probe));
+    const ProbeBake bake(recipe.layout, recipe.settings, recipe.custom_values, store, {});
     Json json = write_volume(bake.finish(), recipe.encoding, recipe.convention, output);
     json.update(
         {{"seconds", clock.seconds()}, {"warnings", details.at("warnings").get<std::vector<std::string>>()}});

@@ -66,14 +66,14 @@ ProtectedFiles inputs_of(const Parts& parts) {
     return inputs;
 }
 
-void MergedLedger::restore(Task& task) {
+void MergedParts::restore(Task& task) {
     for (const SavedWork& part : parts_) part.restore(task);
     const auto [lowest, highest] = task.level_range();
     if (lowest == 0 || lowest != highest)
         fail("{}: the parts do not add up to the whole job", parts_[0].path().string());
 }
 
-void MergedLedger::expect_bytes(double bytes) const {
+void MergedParts::expect_bytes(double bytes) const {
     for (const SavedWork& part : parts_) bytes -= double(std::filesystem::file_size(part.path()));
     if (bytes > 0) fail("{}: the parts do not add up to the whole job", parts_[0].path().string());
 }

@@ -11,9 +11,9 @@ Parts open_parts(const std::vector<Path>& paths);
 ProtectedFiles inputs_of(const Parts& parts);
 
 /// Gives each task the work of all the parts.
-class MergedLedger final : public Ledger {
+class MergedParts final : public TaskStore {
 public:
-    explicit MergedLedger(const Parts& parts) : parts_(parts) {}
+    explicit MergedParts(const Parts& parts) : parts_(parts) {}
 
     void restore(Task& task) override;
     /// Fails if the parts are too small to hold this much, before memory is set aside on their word.

@@ -33,11 +33,11 @@ RenderOutcome merge_picture(const Parts& parts, const Path& output) {
     for (const SavedWork& part : parts)
         log.include({.warnings = parse_json(part.label().details).at("warnings")});
 
-    MergedLedger ledger(parts);
-    ledger.expect_bytes(double(scene.render.crop.area()) * sizeof(float) *
-                        (scene.render.is_sampled() ? 6.0 * scene.render.replicates
-                                                   : double(channel_names(scene.render).size())));
-    RenderOutcome outcome{Render(scene, ledger).finish(), scene.render};
+    MergedParts store(parts);
+    store.expect_bytes(double(scene.render.crop.area()) * sizeof(float) *
+                       (scene.render.is_sampled() ? 6.0 * scene.render.replicates
+                                                  : double(channel_names(scene.render).size())));
+    RenderOutcome outcome{Render(scene, store).finish(), scene.render};
     outcome.seconds.load = clock.seconds();
     annotate(outcome, details.at("metadata"), log.warnings);
     write_picture(outcome, output);

@@ -31,10 +31,10 @@ std::map<std::string, std::string> describe_origin(const LoadedScene& loaded, co
     for (size_t i = 0; scene.render.wants(Aov::kObject) && i < scene.objects.size(); ++i)
         metadata[kObjectsKey] += on_one_line(scene.objects[i].name) + "\n";
     if (!scene.render.marks || scene.render.is_sampled()) return metadata;
-    std::string& parts = metadata[kPartsKey];
-    for (const Part& part : scene.parts)
-        parts += fmt::format("{}\t{}\n", on_one_line(scene.object_of(part).name),
-                             on_one_line(scene.material_of(part).name));
+    std::string& parts = metadata[kInstancesKey];
+    for (const Instance& instance : scene.instances)
+        parts += fmt::format("{}\t{}\n", on_one_line(scene.object_of(instance).name),
+                             on_one_line(scene.material_of(instance).name));
     return metadata;
 }
 

@@ -47,9 +47,9 @@ std::string describe_loss(const Comparison& c) {
     };
     switch (lost.loss) {
         case Loss::kObject: {
-            const Culprit part = part_named(c.pair, c.pair.part_at(lost.example));
+            const Culprit instance = instance_named(c.pair, c.pair.instance_at(lost.example));
             return fmt::format("A piece of {} (material {}), at {}, is missing or has another colour",
-                               part.object, part.material, place);
+                               instance.object, instance.material, place);
         }
         case Loss::kHighlight:
             return fmt::format("A highlight of {:.3g} at {} is only {:.3g} in the capture",

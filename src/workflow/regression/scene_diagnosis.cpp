@@ -69,10 +69,11 @@ public:
         scene_.render.aovs.clear();
         for (size_t i = 0; i < c_.tally.over(); i += c_.tally.over() / kMostPixelsFitted + 1)
             pixels_.push_back(c_.tally.off[i]);
-        const int part = std::ranges::max_element(c_.tally.over_by_part, {}, [](const auto& p) {
-                             return p.second;
-                         })->first;
-        if (part > 0 && size_t(part) <= scene_.parts.size()) part_ = &scene_.parts[size_t(part) - 1];
+        const int instance = std::ranges::max_element(c_.tally.over_by_instance, {}, [](const auto& p) {
+                                 return p.second;
+                             })->first;
+        if (instance > 0 && size_t(instance) <= scene_.instances.size())
+            instance_ = &scene_.instances[size_t(instance) - 1];
     }
 
     void run() {
@@ -87,7 +88,7 @@ public:
         before_ = remainder(std::move(own), whole);
         in_window_ = remainder(draw([](Scene&) {}, window_), window_).off;
         if (!c_.diagnosis.empty()) return look_behind_exposure();
-        if (!try_each(usual_suspects(scene_, part_)) && !try_each(camera_suspects())) try_terms();
+        if (!try_each(usual_suspects(scene_, instance_)) && !try_each(camera_suspects())) try_terms();
     }
 
     /// Gives the comparison the best story, or a note if the picture cannot tell it from another.
@@ -119,11 +120,11 @@ private:
         bool needs_curvature = false;
     };
 
-    Image draw(const std::function<void(Scene&)>& change, const Rect& part) {
+    Image draw(const std::function<void(Scene&)>& change, const Rect& region) {
         watch_("", 0);
         Scene scene = scene_;
-        scene.render.crop = {c_.pair.place_in_frame.x + part.x, c_.pair.place_in_frame.y + part.y, part.width,
-                             part.height};
+        scene.render.crop = {c_.pair.place_in_frame.x + region.x, c_.pair.place_in_frame.y + region.y,
+                             region.width, region.height};
         change(scene);
         return render(scene, cache_, watch_).image;
     }
@@ -153,15 +154,15 @@ private:
         return size_t(std::ranges::count_if(pixels_, turns)) * 100 > pixels_.size();
     }
 
-    Remainder remainder(Image picture, const Rect& part) const {
-        const ImagePair pair = c_.pair.against(std::move(picture), part);
+    Remainder remainder(Image picture, const Rect& region) const {
+        const ImagePair pair = c_.pair.against(std::move(picture), region);
         Tolerance limits = c_.tolerance;
         limits.judges_pixels = true;
         limits.metrics.clear();
         limits.fail = limits.fail_percent = limits.hard_fail = limits.lost = std::nullopt;
         const PixelTally tally = tally_pixels(pair, limits);
         Remainder left{tally.over(), 0, std::ranges::all_of(run_checks(tally, {}, limits), &Check::passed)};
-        if (part != c_.pair.golden.rect()) return left;
+        if (region != c_.pair.golden.rect()) return left;
         for (const size_t pixel : pixels_) left.error += min(pair.error(pixel)[0], 0.25f);
         return left;
     }
@@ -262,7 +263,7 @@ private:
     }
 
     void try_terms() {
-        const std::vector<LightingTerm> terms = lighting_terms(scene_, part_);
+        const std::vector<LightingTerm> terms = lighting_terms(scene_, instance_);
         std::vector<std::vector<Vec3f>> shares;
         for (const LightingTerm& term : terms) try_term(term, shares.emplace_back(share_of(term, 0)));
         for (size_t a = 0; a < terms.size() && stories_.empty(); ++a) {
@@ -282,7 +283,7 @@ private:
     Rect window_;
     std::vector<size_t> pixels_;  ///< Some of those that are off.
     std::vector<Vec3f> base_;     ///< The scene's own radiance at them.
-    const Part* part_ = nullptr;
+    const Instance* instance_ = nullptr;
     bool is_curved_ = false;
     Remainder before_;
     size_t in_window_ = 0;

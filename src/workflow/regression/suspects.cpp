@@ -107,21 +107,22 @@ void add_material_suspects(const Scene& scene, size_t index, Suspects& all) {
         [=](Material& m) { m.color.xyz = lane_of(decode(Vec3(m.color.xyz)), 0); });
     add("color-space", "the colour is an sRGB value that was never decoded",
         [=](Material& m) { m.color.xyz = lane_of(encode(Vec3(m.color.xyz)), 0); });
-    add("culling", "front faces are culled", [](Material& m) { m.cull = Cull::kFront; });
+    add("culling", "front faces are culled", [](Material& m) { m.state.cull = Cull::kFront; });
 }
 
-void add_part_suspects(const Scene& scene, const Part& part, Suspects& all) {
-    const std::string& name = scene.object_of(part).name;
-    const int object = part.object;
+void add_instance_suspects(const Scene& scene, const Instance& instance, Suspects& all) {
+    const std::string& name = scene.object_of(instance).name;
+    const int object = instance.object;
     if (std::ranges::any_of(scene.materials, &Material::is_hull)) {
         all.push_back({{"outline-missing", "The outlines are missing."}, [](Scene& s) {
-                           std::erase_if(s.parts, [&](const Part& p) { return s.material_of(p).is_hull; });
+                           std::erase_if(s.instances,
+                                         [&](const Instance& p) { return s.material_of(p).is_hull; });
                        }});
     }
     all.push_back({{"object-missing", fmt::format("The object {} is missing.", name)}, [=](Scene& s) {
-                       std::erase_if(s.parts, [&](const Part& p) { return p.object == object; });
+                       std::erase_if(s.instances, [&](const Instance& p) { return p.object == object; });
                    }});
-    add_material_suspects(scene, size_t(part.material), all);
+    add_material_suspects(scene, size_t(instance.material), all);
 }
 
 void add_light_suspects(const Scene& scene, Suspects& all) {
@@ -184,7 +185,7 @@ Suspect LightingTerm::times(const Vec3f& factor) const {
             needs_curvature || (cause == "ambient" && max_component(factor) > 0)};
 }
 
-std::vector<LightingTerm> lighting_terms(const Scene& scene, const Part* part) {
+std::vector<LightingTerm> lighting_terms(const Scene& scene, const Instance* instance) {
     std::vector<LightingTerm> terms;
     for (size_t i = 0; i < min(scene.lights.size(), kMostLightsTried); ++i) {
         terms.push_back({"light", fmt::format("The light {} is", scene.lights[i].name),
@@ -219,10 +220,10 @@ std::vector<LightingTerm> lighting_terms(const Scene& scene, const Part* part) {
                          false});
     }
     if (scene.fog || scene.distance_fog) terms.push_back({"fog", "Fog is", scale_fog, false});
-    if (part != nullptr) {
+    if (instance != nullptr) {
         terms.push_back({"material-color",
-                         fmt::format("The colour of the material {} is", scene.material_of(*part).name),
-                         [index = size_t(part->material)](Scene& s, const Vec3f& f) {
+                         fmt::format("The colour of the material {} is", scene.material_of(*instance).name),
+                         [index = size_t(instance->material)](Scene& s, const Vec3f& f) {
                              s.materials[index].color.xyz = s.materials[index].color.xyz * f;
                          },
                          true, true});
@@ -230,11 +231,11 @@ std::vector<LightingTerm> lighting_terms(const Scene& scene, const Part* part) {
     return terms;
 }
 
-std::vector<Suspect> usual_suspects(const Scene& scene, const Part* part) {
+std::vector<Suspect> usual_suspects(const Scene& scene, const Instance* instance) {
     Suspects all;
     for (const LightingTerm& term : lighting_terms(scene, nullptr)) all.push_back(term.times(Vec3f(0)));
     add_sampling_suspects(scene, all);
-    if (part != nullptr) add_part_suspects(scene, *part, all);
+    if (instance != nullptr) add_instance_suspects(scene, *instance, all);
     add_light_suspects(scene, all);
     return all;
 }

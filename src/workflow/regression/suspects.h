@@ -26,8 +26,8 @@ struct LightingTerm {
 };
 
 /// `part` is the one that holds most of the error; null for the background.
-std::vector<LightingTerm> lighting_terms(const Scene& scene, const Part* part);
-std::vector<Suspect> usual_suspects(const Scene& scene, const Part* part);
+std::vector<LightingTerm> lighting_terms(const Scene& scene, const Instance* instance);
+std::vector<Suspect> usual_suspects(const Scene& scene, const Instance* instance);
 
 /// Round values near a zoom or a shift that was fitted.
 std::vector<Suspect> zoom_suspects(const Scene& scene, double zoom);
