@@ -19,15 +19,18 @@ endforeach()
 configure_file(src/embedded.cpp.in embedded.cpp @ONLY)
 
 add_library(tehon-gpu-renderer OBJECT
+    src/batching.cpp
     src/bugs.cpp
     src/constants.cpp
     src/context.cpp
+    src/culling.cpp
     src/draw.cpp
     src/fog_pass.cpp
     src/image.cpp
     src/main.cpp
     src/mesh.cpp
     src/probe_file.cpp
+    src/probe_textures.cpp
     src/program.cpp
     src/renderer.cpp
     src/scene_file.cpp

@@ -44,15 +44,20 @@ float henyey_greenstein(float mu, float g) {
     return (1.0 - g * g) / (4.0 * PI * base * sqrt(base));
 }
 
-// Radiance scattered towards the camera at `x`, per metre.
-vec3 fog_source(vec3 x, vec3 ray) {
-    vec3 arriving = SH[0];  // the mean ambient radiance
+// What a light would scatter towards the camera at `x`, if nothing were in its way.
+vec3 unshadowed_source(Light light, vec3 x, vec3 ray) {
+    Incidence arriving = incidence(light, x);
+    return henyey_greenstein(dot(ray, arriving.to_light), FOG_ANISOTROPY) * arriving.irradiance;
+}
+
+// Radiance scattered towards the camera at `x`, over the scattering coefficient.
+vec3 fog_source(vec3 x, vec3 ray, vec3 main_source) {
+    vec3 sum = SH[0];  // the mean ambient radiance
     for (int i = 0; i < LIGHT_COUNT; ++i) {
-        Incidence light = incidence(LIGHTS[i], x);
-        float phase = henyey_greenstein(dot(ray, light.to_light), FOG_ANISOTROPY);
-        arriving += phase * light.irradiance * visibility(LIGHTS[i], x, NO_TRIANGLE);
+        vec3 source = i == MAIN_LIGHT_INDEX ? main_source : unshadowed_source(LIGHTS[i], x, ray);
+        sum += source * visibility(LIGHTS[i], x, NO_TRIANGLE);
     }
-    return FOG_SCATTERING * arriving;
+    return sum;
 }
 
 // The mean transmittance over a step, (1 - exp(-depth)) / depth; by its series where that cancels.
@@ -67,13 +72,17 @@ Fog stepped_fog(vec3 ray, float offset, float surface_distance) {
     float step_length = stretch / float(FOG_STEPS);
     vec3 optical_depth = (FOG_SCATTERING + FOG_ABSORPTION) * step_length;
     vec3 step_weight = step_length * mean_transmittance(optical_depth);
+    // llvmpipe moves nothing out of a loop, so what holds along the ray is worked out here.
+    vec3 step_transmittance = exp(-optical_depth);
+    vec3 main_source = unshadowed_source(MAIN_LIGHT, CAMERA_POSITION, ray);
     Fog fog = Fog(vec3(0.0), vec3(1.0));
     for (int i = 0; i < FOG_STEPS; ++i) {
         vec3 x = CAMERA_POSITION + (float(i) + offset) * step_length * ray;
         if (FOG_STOPS_AT_DEPTH && (float(i) + offset) * step_length >= surface_distance) break;
-        fog.added += fog.transmitted * fog_source(x, ray) * step_weight;
-        fog.transmitted *= exp(-optical_depth);
+        fog.added += fog.transmitted * fog_source(x, ray, main_source);
+        fog.transmitted *= step_transmittance;
     }
+    fog.added *= FOG_SCATTERING * step_weight;
     return fog;
 }
 

@@ -6,6 +6,8 @@
 #include "probes.glsl"
 #include "varyings.glsl"
 
+invariant gl_Position;  // the prepass must find the same depths
+
 void place_vertex(vec3 x) {
     varyings.position = x;
     varyings.normal = world_normal();

@@ -2,23 +2,21 @@
 
 #include "probes.glsl"
 
-// Bricks lie side by side along x. The nine coefficients are slabs along z, each four texels deep.
-layout(binding = VOLUME_SH_UNIT) uniform sampler3D volume_sh;
+// The index has a texel for each cell, which is as large as the finest brick. The others have one for each probe.
+layout(binding = VOLUME_INDEX_UNIT) uniform sampler3D volume_index;
 layout(binding = VOLUME_MASKS_UNIT) uniform usampler3D volume_masks;
+layout(binding = VOLUME_SH_UNIT) uniform sampler3D volume_sh[7];
 
-// The finest brick that holds `q`, or -1. `g` is the place in it, from 0 to 3 along each axis.
-int find_brick(vec3 q, out vec3 g) {
-    int finest = -1;
-    g = vec3(0.0);
-    for (int i = 0; i < BRICK_COUNT; ++i) {
-        vec3 local = (q / VOLUME_SPACING - 3.0 * BRICKS[i].xyz) / BRICKS[i].w;
-        bool inside = all(greaterThanEqual(local, vec3(0.0))) && all(lessThan(local, vec3(3.0)));
-        if (inside && (finest < 0 || BRICKS[i].w < BRICKS[finest].w)) {
-            finest = i;
-            g = local;
-        }
-    }
-    return finest;
+const int SH_TEXTURES = SH_L2 ? 7 : 3;
+
+// False outside every brick. `texel` is whole at a probe.
+bool find_texel(vec3 q, out vec3 texel) {
+    vec3 cells = q / (3.0 * VOLUME_SPACING);
+    vec3 cell = floor(cells) - FIRST_CELL;
+    vec3 nearest = clamp(cell, vec3(0.0), CELL_COUNTS - 1.0);
+    vec4 entry = texelFetch(volume_index, ivec3(nearest), 0);
+    texel = entry.xyz + entry.w * min(fract(cells), 0.99998);  // so that rounding stays within the brick
+    return cell == nearest && entry.w > 0.0;
 }
 
 vec3 corner_offset(int corner) { return vec3(corner & 1, (corner >> 1) & 1, corner >> 2); }
@@ -29,11 +27,9 @@ float usable_weight(uint mask, int corner, vec3 t) {
     return w.x * w.y * w.z * float((mask >> corner) & 1u);
 }
 
-// Adds the stored values at `texel`, which is whole at a probe.
-void add_filtered(inout vec3 sh[9], vec3 texel, float weight) {
-    vec3 size = vec3(textureSize(volume_sh, 0));
-    for (int i = 0; i < 9; ++i)
-        sh[i] += weight * textureLod(volume_sh, (texel + 0.5 + vec3(0, 0, 4 * i)) / size, 0.0).rgb;
+void add_filtered(inout vec4 sums[7], vec3 texel, float weight) {
+    vec3 uvw = (texel + 0.5) / vec3(textureSize(volume_sh[0], 0));
+    for (int i = 0; i < SH_TEXTURES; ++i) sums[i] += weight * textureLod(volume_sh[i], uvw, 0.0);
 }
 
 // Performance: the sample moves to the usable corners' centre of weight.
@@ -43,28 +39,33 @@ vec3 shift_to_usable(uint mask, vec3 t) {
     return sum.xyz / max(0.0001, sum.w);
 }
 
-// Quality: the corners that URP's three fetches reach. Ten masks lose one.
-uint reached_corners(uint mask) {
-    if (mask == 105u || mask == 107u || mask == 109u || mask == 121u || mask == 233u) return mask - 64u;
-    if (mask == 150u || mask == 151u || mask == 158u || mask == 182u || mask == 214u) return mask - 128u;
-    return mask;
+// Quality: one fetch for each of up to three patches of usable corners. See probe_textures.cpp.
+void add_patches(inout vec4 sums[7], uvec3 patches, vec3 low, vec3 t) {
+    float total = 0.0;
+    do {
+        vec3 high_weights = t * vec3(uvec3(patches.x) >> uvec3(3, 4, 5) & 1u);
+        vec3 weights = high_weights + (1.0 - t) * vec3(uvec3(patches.x) >> uvec3(0, 1, 2) & 1u);
+        float weight = weights.x * weights.y * weights.z;
+        add_filtered(sums, low + high_weights / max(weights, 1e-20), weight);
+        total += weight;
+        patches = uvec3(patches.yz, 0u);
+    } while (patches.x != 0u);
+    for (int i = 0; i < SH_TEXTURES; ++i) sums[i] *= 1.0 / max(0.0001, total);
 }
 
 vec3[9] blend_corners(vec3 low, vec3 t) {
-    vec3 sh[9];
-    for (int i = 0; i < 9; ++i) sh[i] = vec3(0.0);
-    uint mask = texelFetch(volume_masks, ivec3(low), 0).r;
-    if (LEAK_REDUCTION == QUALITY && mask != 255u && mask != 0u) {
-        mask = reached_corners(mask);
-        float total = 0.0;
-        for (int o = 0; o < 8; ++o) total += usable_weight(mask, o, t);
-        for (int o = 0; o < 8; ++o)
-            add_filtered(sh, low + corner_offset(o), usable_weight(mask, o, t) / max(0.0001, total));
+    vec4 s[7];
+    for (int i = 0; i < 7; ++i) s[i] = vec4(0.0);
+    if (LEAK_REDUCTION == QUALITY) {
+        add_patches(s, texelFetch(volume_masks, ivec3(low), 0).gba, low, t);
     } else {
+        uint mask = texelFetch(volume_masks, ivec3(low), 0).r;
         if (LEAK_REDUCTION == PERFORMANCE && mask != 255u) t = shift_to_usable(mask, t);
-        add_filtered(sh, low + t, 1.0);
+        add_filtered(s, low + t, 1.0);
     }
-    return sh;
+    mat4x3 band2 = transpose(mat3x4(s[3], s[4], s[5]));
+    return vec3[](s[0].rgb, vec3(s[1].a, s[1].g, s[2].g), vec3(s[2].a, s[1].b, s[2].b), vec3(s[0].a, s[1].r, s[2].r),
+                  band2[0], band2[1], band2[2], band2[3], s[6].rgb);
 }
 
 // Band 2 was divided by twice its factor, so it comes back at half strength.
@@ -76,11 +77,10 @@ void decode_apv(inout vec3 sh[9]) {
 vec3 probe_volume(vec3 position, vec3 n) {
     vec3 v = normalize(CAMERA_POSITION - position);
     vec3 q = position - VOLUME_ORIGIN + VOLUME_NORMAL_BIAS * n + VOLUME_VIEW_BIAS * v;
-    vec3 g;
-    int brick = find_brick(q, g);
-    if (brick < 0) return evaluate_sh(SH, true, n);
+    vec3 texel;
+    if (!find_texel(q, texel)) return evaluate_sh(SH, true, n);
 
-    vec3 sh[9] = blend_corners(floor(g) + vec3(4 * brick, 0, 0), fract(g));
+    vec3 sh[9] = blend_corners(floor(texel), fract(texel));
     if (VOLUME_APV) decode_apv(sh);
     return evaluate_sh(sh, SH_L2, n);
 }

@@ -4,41 +4,48 @@
 
 layout(binding = SHADOW_MAP_UNIT) uniform sampler2DShadow shadow_map;
 
-// The first cascade whose sphere holds `x`, or -1.
-int cascade_at(vec3 x) {
-    if (CASCADE_COUNT <= 1) return 0;
-    for (int i = 0; i < CASCADE_COUNT; ++i) {
-        vec4 sphere = CASCADES[i].sphere;
-        if (dot(x - sphere.xyz, x - sphere.xyz) < sphere.w * sphere.w) return i;
+// The place of `x` in the first cascade whose sphere holds it, or else a depth outside the map.
+// It selects among results, since indexing the matrices by pixel is slow.
+vec3 map_position(vec3 x) {
+    if (CASCADE_COUNT <= 1) {
+        vec4 projected = atlas_from_world(0, x);
+        return projected.xyz / projected.w;
     }
-    return -1;
+    vec3 p = vec3(0.0);
+    for (int i = CASCADE_COUNT - 1; i >= 0; --i) {
+        vec4 sphere = CASCADES[i].sphere;
+        bool inside = dot(x - sphere.xyz, x - sphere.xyz) < sphere.w * sphere.w;
+        p = mix(p, atlas_from_world(i, x).xyz, bvec3(inside));
+    }
+    return p;
 }
 
-// The integral of 0.16 * max(0, 2.5 - |t|) from 0 to x.
-vec2 tent_integral(vec2 x) {
-    x = clamp(x, -2.5, 2.5);
-    return 0.16 * x * (2.5 - 0.5 * abs(x));
+// A tent five texels wide covers six. Each pair of them is one bilinear tap, placed to weigh them as the
+// tent does (Castano 2013). `o` is the tent's centre, from -0.5 to 0.5; offsets are in texels.
+void tent_taps(float o, out vec3 offsets, out vec3 weights) {
+    float left = min(o, 0.0), right = max(o, 0.0);
+    vec3 first = vec3(0.5 * (0.5 - o) * (0.5 - o), 2.0 - o - left * left, 1.0 + o);
+    vec3 second = vec3(1.0 - o, 2.0 + o - right * right, 0.5 * (0.5 + o) * (0.5 + o));
+    offsets = vec3(-2.5, -0.5, 1.5) + second / (first + second);
+    weights = 0.16 * (first + second);
 }
 
 float soft_medium(vec3 p) {
     vec2 centre = p.xy * float(SHADOW_RESOLUTION);
-    vec2 first = floor(centre - 2.5);
+    vec2 corner = floor(centre + 0.5);
+    vec3 u, v, u_weights, v_weights;
+    tent_taps(centre.x - corner.x, u, u_weights);
+    tent_taps(centre.y - corner.y, v, v_weights);
+    u = (corner.x + u) / float(SHADOW_RESOLUTION);
+    v = (corner.y + v) / float(SHADOW_RESOLUTION);
     float sum = 0.0;
-    for (int i = 0; i < 36; ++i) {
-        vec2 corner = first + vec2(i % 6, i / 6);
-        vec2 weight = tent_integral(corner + 1.0 - centre) - tent_integral(corner - centre);
-        vec2 texel = (corner + 0.5) / float(SHADOW_RESOLUTION);
-        sum += weight.x * weight.y * textureLod(shadow_map, vec3(texel, p.z), 0.0);
-    }
+    for (int i = 0; i < 9; ++i)
+        sum += u_weights[i % 3] * v_weights[i / 3] * textureLod(shadow_map, vec3(u[i % 3], v[i / 3], p.z), 0.0);
     return sum;
 }
 
 float map_visibility(vec3 x) {
-    int tile = cascade_at(x);
-    if (tile < 0) return 1.0;
-
-    vec4 projected = atlas_from_world(tile, x);
-    vec3 p = projected.xyz / projected.w;
+    vec3 p = map_position(x);
     if (p.z <= 0.0 || p.z >= 1.0) return 1.0;
     return SHADOW_FILTER == SOFT_MEDIUM ? soft_medium(p) : textureLod(shadow_map, p, 0.0);
 }

@@ -21,8 +21,9 @@ const int NO_LEAK_REDUCTION = 0, PERFORMANCE = 1, QUALITY = 2;
 #define SHADOW_MAP_UNIT 2
 #define FOG_ADDED_UNIT 3
 #define FOG_TRANSMITTED_UNIT 4
-#define VOLUME_SH_UNIT 5
+#define VOLUME_INDEX_UNIT 5
 #define VOLUME_MASKS_UNIT 6
+#define VOLUME_SH_UNIT 7  // and the six after it
 
 struct Light {
     int type;

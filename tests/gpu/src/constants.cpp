@@ -46,12 +46,6 @@ Value glsl(const Cascade& cascade) {
     return construct("Cascade", {glsl(cascade.atlas_from_world), glsl(cascade.sphere)});
 }
 
-/// Its position, then its spacing as a multiple of the finest.
-Value glsl(const Brick& brick) {
-    const auto [x, y, z] = brick.position;
-    return construct("vec4", {glsl(x), glsl(y), glsl(z), glsl(std::pow(3.0, brick.level))});
-}
-
 Value glsl(const MToon& m) {
     return construct(
         "MToon", {glsl(m.shade_color), glsl(m.shading_shift), glsl(m.shading_toony), glsl(m.gi_equalization),
@@ -106,7 +100,8 @@ std::string light_constants(std::span<const Light> lights) {
 
 std::string volume_constants(const ProbeVolume& volume) {
     std::string text = constant("BRICK_COUNT", static_cast<int>(volume.file.bricks.size()));
-    text += constant("BRICKS", std::span(volume.file.bricks));
+    text += constant("FIRST_CELL", volume.file.cells.low);
+    text += constant("CELL_COUNTS", volume.file.cells.high - volume.file.cells.low);
     text += constant("VOLUME_ORIGIN", volume.file.origin);
     text += constant("VOLUME_SPACING", volume.file.spacing);
     text += constant("VOLUME_APV", volume.file.apv);
@@ -192,6 +187,8 @@ std::string object_constants(const Object& object, int first_triangle) {
     text += material_constants(object.material);
     return text;
 }
+
+std::string tile_constants(int tile) { return constant("TILE", tile); }
 
 std::string field_constants(const Field& field, const Transform& world_from_field, bool casts_shadows) {
     std::string text = constant("FIELD_FROM_WORLD", inverse(world_from_field));

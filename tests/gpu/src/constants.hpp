@@ -13,6 +13,9 @@ std::string scene_constants(const Scene& scene, int shadow_triangles);
 /// The object being drawn. `first_triangle` is its place among the triangles that cast shadows.
 std::string object_constants(const Object& object, int first_triangle);
 
+/// The tile of the shadow map that is being drawn.
+std::string tile_constants(int tile);
+
 /// The one field that a shader can march: the one being drawn, or the one that casts shadows.
 std::string field_constants(const Field& field, const Transform& world_from_field, bool casts_shadows);
 

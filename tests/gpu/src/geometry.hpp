@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
@@ -20,6 +21,16 @@ inline Vec3 cross(Vec3 a, Vec3 b) {
     return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+struct Box {
+    Vec3 low{INFINITY, INFINITY, INFINITY}, high = -1 * low;
+
+    void add(Vec3 p) {
+        low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
+        high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
+    }
+    Vec3 centre() const { return 0.5F * (low + high); }
+};
+
 inline double radians(double degrees) { return degrees * std::numbers::pi / 180; }
 
 /// `v` turned anticlockwise about a unit axis (Rodrigues' formula).
@@ -35,6 +46,7 @@ struct Transform {
 
     Vec3 vector(Vec3 v) const { return v.x * x + v.y * y + v.z * z; }
     Vec3 point(Vec3 p) const { return vector(p) + origin; }
+    std::array<Vec3, 3> rows() const { return {{{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}}}; }
     Vec3 scale() const { return {length(x), length(y), length(z)}; }
     float determinant() const { return dot(x, cross(y, z)); }
 };

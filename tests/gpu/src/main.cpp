@@ -8,6 +8,7 @@
 #include <map>
 #include <sstream>
 
+#include "batching.hpp"
 #include "bugs.hpp"
 #include "context.hpp"
 #include "error.hpp"
@@ -31,6 +32,7 @@ struct Options {
     std::string scene, output, bug, size;
     std::string target = "float";
     int timed_frames = 0;
+    Tuning tuning;
     bool list_bugs = false;
 };
 
@@ -43,6 +45,9 @@ void declare(CLI::App& app, Options& options) {
         ->check(CLI::IsMember(target_formats));
     app.add_option("--time-frames", options.timed_frames, "Print the best time of this many frames, as JSON")
         ->check(CLI::PositiveNumber);
+    app.add_flag("--depth-prepass", options.tuning.depth_prepass, "Draw the opaque meshes' depth first");
+    app.add_flag("--byte-probes", options.tuning.byte_probes,
+                 "Keep an apv volume in Unity's texture formats");
     app.add_flag("--list-bugs", options.list_bugs, "Print each bug's name, scene and description");
 }
 
@@ -77,10 +82,11 @@ void render(const Options& options) {
     const auto bug = options.bug.empty() ? std::nullopt : std::optional(find_bug(options.bug));
     Scene scene = load_scene(options.scene);
     if (!options.size.empty()) scene.size = parse_size(options.size);
+    batch_objects(scene);
 
     const Context context;
     const Target target(scene.size, target_formats.at(options.target), scene.samples);
-    const Renderer renderer(scene, bug);
+    const Renderer renderer(scene, bug, options.tuning);
     renderer.draw(target);  // drivers finish compiling here, so this frame is not timed
     if (options.timed_frames > 0) {
         fmt::print("{{\"renderer\": \"{}\", \"seconds_per_frame\": {:.6g}}}\n", context.renderer(),

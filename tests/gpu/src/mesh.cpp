@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include "error.hpp"
@@ -26,15 +27,19 @@ void add_rectangle(Mesh& mesh, Vec3 centre, Vec3 u, Vec3 v) {
     add_flat_triangle(mesh, centre - u - v, centre + u + v, centre - u + v);
 }
 
-/// Turns OBJ's separate position and normal indices into shared vertices.
+/// Turns OBJ's separate position, normal and texture indices into shared vertices.
 class ObjIndexer {
 public:
     ObjIndexer(const tinyobj::attrib_t& attributes, std::string file)
-        : attributes_(attributes), file_(std::move(file)) {}
+        : attributes_(attributes), file_(std::move(file)) {
+        mesh_.has_uvs = true;
+    }
 
     void add_polygon(std::span<const tinyobj::index_t> corners) {
         const bool smooth =
             std::ranges::all_of(corners, [](auto corner) { return corner.normal_index >= 0; });
+        mesh_.has_uvs &=
+            smooth && std::ranges::all_of(corners, [](auto corner) { return corner.texcoord_index >= 0; });
         for (std::size_t i = 2; i < corners.size(); ++i) {
             if (smooth) {
                 for (const auto corner : {corners[0], corners[i - 1], corners[i]}) add_shared(corner);
@@ -58,17 +63,25 @@ private:
         return element(attributes_.vertices, corner.vertex_index);
     }
 
+    std::array<float, 2> uv(tinyobj::index_t corner) const {
+        if (corner.texcoord_index < 0) return {};
+        const std::size_t first = 2 * static_cast<std::size_t>(corner.texcoord_index);
+        if (first >= attributes_.texcoords.size()) throw InputError("{}: an index is out of range", file_);
+        return {attributes_.texcoords[first], attributes_.texcoords[first + 1]};
+    }
+
     void add_shared(tinyobj::index_t corner) {
-        const auto [entry, is_new] =
-            shared_.try_emplace({corner.vertex_index, corner.normal_index}, mesh_.vertices.size());
+        const auto [entry, is_new] = shared_.try_emplace(
+            {corner.vertex_index, corner.normal_index, corner.texcoord_index}, mesh_.vertices.size());
         if (is_new)
-            mesh_.vertices.push_back({position(corner), element(attributes_.normals, corner.normal_index)});
+            mesh_.vertices.push_back(
+                {position(corner), element(attributes_.normals, corner.normal_index), uv(corner)});
         mesh_.indices.push_back(entry->second);
     }
 
     const tinyobj::attrib_t& attributes_;
     std::string file_;
-    std::map<std::pair<int, int>, std::uint32_t> shared_;
+    std::map<std::tuple<int, int, int>, std::uint32_t> shared_;
     Mesh mesh_;
 };
 
@@ -116,6 +129,7 @@ Mesh quad() {
     Mesh mesh;
     add_rectangle(mesh, {}, {0.5F, 0, 0}, {0, 0.5F, 0});
     for (Vertex& vertex : mesh.vertices) vertex.uv = {vertex.position.x + 0.5F, vertex.position.y + 0.5F};
+    mesh.has_uvs = true;
     return mesh;
 }
 

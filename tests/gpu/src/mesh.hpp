@@ -11,13 +11,14 @@ namespace gpu {
 struct Vertex {
     Vec3 position;
     Vec3 normal;
-    std::array<float, 2> uv{};  ///< only a quad has them
+    std::array<float, 2> uv{};  ///< a cube and a plane have none
 };
 
 /// Triangles whose front faces wind anticlockwise.
 struct Mesh {
     std::vector<Vertex> vertices;
     std::vector<std::uint32_t> indices;
+    bool has_uvs = false;
 };
 
 /// Polygons must be convex. A face without normals is flat.

@@ -7,7 +7,8 @@
 
 namespace gpu {
 
-/// As in OpenGL, the bottom row comes first. The program is linked with one of two writers: PFM, or OpenImageIO.
+/// As in OpenGL, the bottom row comes first. The program is linked with one of two writers: PFM, or
+/// OpenImageIO.
 void write_picture(const std::filesystem::path& path, Size size, std::span<const float> rgb);
 
 }  // namespace gpu

@@ -22,7 +22,9 @@ struct ProbeHeader {
 static_assert(std::endian::native == std::endian::little);
 static_assert(sizeof(ProbeHeader) == 52 && sizeof(Brick) == 16 && sizeof(StoredProbe) == 128);
 
-constexpr std::uint32_t most_bricks = 512;  // side by side, they fill the 2048 texels that every driver takes
+constexpr std::uint32_t most_bricks = 16384;
+constexpr int top_level = 5;
+constexpr float most_cells_across = 256;
 
 template <typename T>
 void read_records(std::ifstream& file, T* records, std::size_t count) {
@@ -53,6 +55,19 @@ ProbeFile load_probes(const std::filesystem::path& path) {
     read_records(file, result.bricks.data(), result.bricks.size());
     read_records(file, result.probes.data(), result.probes.size());
     if (!file) throw InputError("{}: the file is cut short", path.string());
+
+    result.cells = {};
+    for (const Brick& brick : result.bricks) {
+        if (brick.level < 0 || brick.level > top_level)
+            throw InputError("{}: expected levels from 0 to {}", path.string(), top_level);
+        const Vec3 low{float(brick.position[0]), float(brick.position[1]), float(brick.position[2])};
+        result.cells.add(low);
+        result.cells.add(low + brick.cells_across() * Vec3{1, 1, 1});
+    }
+    const Vec3 across = result.cells.high - result.cells.low;
+    if (std::max({across.x, across.y, across.z}) > most_cells_across)
+        throw InputError("{}: expected at most {} of the finest bricks along an axis", path.string(),
+                         most_cells_across);
     return result;
 }
 

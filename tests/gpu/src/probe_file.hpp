@@ -12,6 +12,8 @@ namespace gpu {
 struct Brick {
     std::array<std::int32_t, 3> position{};  ///< in edges of a level-0 brick
     std::int32_t level = 0;
+
+    int cells_across() const { return std::lround(std::pow(3, level)); }
 };
 
 /// A probe as the file holds it.
@@ -25,6 +27,7 @@ struct ProbeFile {
     Vec3 origin;
     float spacing = 1;
     bool apv = false;
+    Box cells{{}, {}};  ///< round all the bricks, in edges of a level-0 brick
     std::vector<Brick> bricks;
     std::vector<StoredProbe> probes;  ///< 4 by 4 by 4 for each brick, x fastest
 };

@@ -5,6 +5,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "probe_textures.hpp"
 #include "scene_programs.hpp"
 #include "textures.hpp"
 
@@ -42,20 +43,26 @@ int upload_shadow_triangles(const Scene& scene) {
 
 }  // namespace
 
-Renderer::Renderer(const Scene& scene, const std::optional<Bug>& bug)
+Renderer::Renderer(const Scene& scene, const std::optional<Bug>& bug, Tuning tuning)
     : background_(scene.background),
       needs_depth_(scene.fog || scene.samples > 1 || scene.objects.size() != 1 ||
                    !is_screen_field(scene.objects.front())) {
     const ScenePrograms programs(scene, bug, upload_shadow_triangles(scene));
-    if (scene.ambient.volume) upload_probes(scene.ambient.volume->file);
+    if (scene.ambient.volume) upload_probes(scene.ambient.volume->file, tuning.byte_probes);
+    const Frustum view = view_frustum(scene.camera, scene.size);
     int first_triangle = 0;
     for (const Object& object : scene.objects) {
         if (!object.shadows_only) {
             const GLuint program = programs.for_object(object, first_triangle);
             const Draw draw = is_screen_field(object) ? screen_draw(program) : mesh_draw(program, object);
-            surfaces_.push_back({draw, object.material.blend});
+            surfaces_.push_back({draw, object.material.blend, object.field ? Frustum{} : view});
+            if (tuning.depth_prepass && !object.field && !object.material.blend) {
+                surfaces_.back().in_prepass = true;
+                prepass_.push_back(surfaces_.back());
+                prepass_.back().draw.program = programs.for_depth(object);
+            }
             if (object.material.outline) {
-                Surface hull = surfaces_.back();
+                Surface hull{draw, object.material.blend, {}};
                 hull.draw.program = programs.for_outline(object, first_triangle);
                 hull.draw.cull = Cull::front;
                 surfaces_.push_back(hull);
@@ -76,9 +83,13 @@ void Renderer::draw(const Target& target) const {
     needs_depth_ ? target.bind_with_depth() : target.bind_without_depth();
     glClearColor(background_.x, background_.y, background_.z, 1);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
+    for (const Surface& surface : prepass_) submit(surface.draw, surface.frustum);
+    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     for (const Surface& surface : surfaces_) {
         set_blending(surface.blend);
-        submit(surface.draw);
+        if (surface.in_prepass) glDepthMask(GL_FALSE);
+        submit(surface.draw, surface.frustum);
     }
     target.resolve();
     if (fog_) fog_->draw(target);

@@ -12,10 +12,16 @@
 
 namespace gpu {
 
+/// What an engine may do for speed.
+struct Tuning {
+    bool depth_prepass = false;
+    bool byte_probes = false;
+};
+
 /// A scene made ready to draw: its shadow map, its objects with their outlines, then its fog.
 class Renderer {
 public:
-    Renderer(const Scene& scene, const std::optional<Bug>& bug);
+    Renderer(const Scene& scene, const std::optional<Bug>& bug, Tuning tuning);
 
     /// Clears, draws and waits for the GPU to finish.
     void draw(const Target& target) const;
@@ -24,12 +30,14 @@ private:
     struct Surface {
         Draw draw;
         std::optional<Blend> blend;
+        Frustum frustum;
+        bool in_prepass = false;
     };
 
     Vec3 background_;
     bool needs_depth_;
     std::optional<ShadowPass> shadows_;
-    std::vector<Surface> surfaces_;
+    std::vector<Surface> prepass_, surfaces_;
     std::optional<FogPass> fog_;
 };
 

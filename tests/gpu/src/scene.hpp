@@ -82,6 +82,7 @@ struct Texture {
 };
 
 struct Material {
+    std::string name;
     Shading shading = Shading::lambert;
     Vec3 color{1, 1, 1};
     Vec3 emission;
@@ -117,6 +118,8 @@ struct Object {
     Material material;
     Transform world_from_object;
     bool shadows_only = false;
+    std::vector<std::uint32_t>
+        seams;  ///< in a batch, where each object's indices end and the next one's start
 };
 
 inline bool is_field(const Object& object) { return object.field.has_value(); }

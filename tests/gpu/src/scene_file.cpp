@@ -15,6 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 using Materials = std::map<std::string, Material>;
+using Meshes = std::map<fs::path, Mesh>;
 
 /// Reads a table of named tables, such as [lights], in the order of the file.
 template <typename Read>
@@ -244,8 +245,10 @@ Material read_material(Table& table, const fs::path& folder) {
 
 Materials read_materials(Table& table, const fs::path& folder) {
     Materials materials;
-    for (const std::string& name : table.keys())
+    for (const std::string& name : table.keys()) {
         materials[name] = table.within(name, [&](Table& inner) { return read_material(inner, folder); });
+        materials[name].name = name;
+    }
     return materials;
 }
 
@@ -299,13 +302,16 @@ Transform read_placement(Table& table) {
     return placement(table.get("position", Vec3{}), table.get("rotation", Vec3{}), scale);
 }
 
-Object read_object(Table& table, const Materials& materials, const Camera& camera, const fs::path& folder) {
+Object read_object(Table& table, const Materials& materials, Meshes& meshes, const Camera& camera,
+                   const fs::path& folder) {
     Object object;
     if (table.has("sdf")) {
         object.field = read_field(table, camera, folder);
         object.mesh = cube();
     } else if (table.has("mesh")) {
-        object.mesh = load_obj(read_path(table, "mesh", folder));
+        const fs::path path = read_path(table, "mesh", folder);
+        if (!meshes.contains(path)) meshes[path] = load_obj(path);
+        object.mesh = meshes[path];
     } else {
         object.mesh = table.choice<Mesh (*)()>("shape", {{"cube", cube}, {"plane", plane}, {"quad", quad}})();
     }
@@ -318,8 +324,8 @@ Object read_object(Table& table, const Materials& materials, const Camera& camer
         object.material = material->second;
     }
     const Material& material = object.material;
-    if (material.texture && !(table.has("shape") && table.get<std::string>("shape") == "quad"))
-        table.fail("material", "only a quad can have a texture");
+    if (material.texture && !object.mesh.has_uvs)
+        table.fail("material", "a texture needs a quad, or a mesh with normals and texture coordinates");
     if (object.field && (material.blend || material.outline || material.cull != Cull::back))
         table.fail("material", "a field's material cannot blend, have an outline or set cull");
     if (object.field && object.field->march.camera_inside) object.material.cull = Cull::off;
@@ -434,8 +440,9 @@ Scene load_scene(const fs::path& path) {
         "probes", [&](Table& table) { return read_probes(table, environment.sh, path.parent_path()); });
     scene.shadows = root.within("shadows", read_shadows);
     scene.lights = read_each(root, "lights", read_light);
+    Meshes meshes;
     scene.objects = read_each(root, "objects", [&](Table& table) {
-        return read_object(table, materials, scene.camera, path.parent_path());
+        return read_object(table, materials, meshes, scene.camera, path.parent_path());
     });
     sort_for_drawing(scene.objects, scene.camera);
     if (root.has("fog"))

@@ -45,8 +45,13 @@ GLuint ScenePrograms::for_outline(const Object& object, int first_triangle) cons
                 shadowing_field(scene_));
 }
 
-GLuint ScenePrograms::for_shadow_caster(const Object& object) const {
-    return link("shadow_caster.vert.glsl", "shadow_caster.frag.glsl", object_constants(object, 0), nullptr);
+GLuint ScenePrograms::for_shadow_caster(const Object& object, int tile) const {
+    return link("shadow_caster.vert.glsl", "depth.frag.glsl",
+                object_constants(object, 0) + tile_constants(tile), nullptr);
+}
+
+GLuint ScenePrograms::for_depth(const Object& object) const {
+    return link("mesh.vert.glsl", "depth.frag.glsl", object_constants(object, 0), nullptr);
 }
 
 GLuint ScenePrograms::for_screen(std::string_view fragment) const {

@@ -17,7 +17,8 @@ public:
 
     GLuint for_object(const Object& object, int first_triangle) const;
     GLuint for_outline(const Object& object, int first_triangle) const;
-    GLuint for_shadow_caster(const Object& object) const;
+    GLuint for_shadow_caster(const Object& object, int tile) const;
+    GLuint for_depth(const Object& object) const;
 
     /// A pass over every pixel, such as one of the fog's.
     GLuint for_screen(std::string_view fragment) const;

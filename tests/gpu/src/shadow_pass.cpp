@@ -5,7 +5,6 @@
 namespace gpu {
 namespace {
 
-constexpr GLint tile_uniform = 0;  // in shadow_caster.vert.glsl
 constexpr float slope_bias = 2.5F, constant_bias = 1;
 
 GLuint make_map(int resolution) {
@@ -24,8 +23,15 @@ ShadowPass::ShadowPass(const Scene& scene, const ScenePrograms& programs)
       tile_size_(scene.shadows.resolution / tiles_across_),
       map_(make_map(scene.shadows.resolution)),
       framebuffer_(make_framebuffer({}, map_)) {
-    for (const Object& object : scene.objects)
-        casters_.push_back(mesh_draw(programs.for_shadow_caster(object), object));
+    for (int tile = 0; tile < tiles_across_ * tiles_across_; ++tile)
+        tiles_.push_back({caster_frustum(scene.shadows, tile), {}});
+    for (const Object& object : scene.objects) {
+        Draw caster = mesh_draw(0, object);
+        for (std::size_t tile = 0; tile < tiles_.size(); ++tile) {
+            caster.program = programs.for_shadow_caster(object, tile);
+            tiles_[tile].casters.push_back(caster);
+        }
+    }
 }
 
 void ShadowPass::draw() const {
@@ -36,10 +42,7 @@ void ShadowPass::draw() const {
     glPolygonOffset(slope_bias, constant_bias);
     for (int tile = 0; tile < tiles_across_ * tiles_across_; ++tile) {
         glViewport(tile % 2 * tile_size_, tile / 2 * tile_size_, tile_size_, tile_size_);
-        for (const Draw& caster : casters_) {
-            glProgramUniform1i(caster.program, tile_uniform, tile);
-            submit(caster);
-        }
+        for (const Draw& caster : tiles_[tile].casters) submit(caster, tiles_[tile].frustum);
     }
     glDisable(GL_POLYGON_OFFSET_FILL);
     bind_texture(Unit::shadow_map, map_);

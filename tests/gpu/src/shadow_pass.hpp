@@ -16,9 +16,14 @@ public:
     void draw() const;
 
 private:
+    struct Tile {
+        Frustum frustum;
+        std::vector<Draw> casters;
+    };
+
     int tiles_across_, tile_size_;
     GLuint map_, framebuffer_;
-    std::vector<Draw> casters_;
+    std::vector<Tile> tiles_;
 };
 
 }  // namespace gpu

@@ -7,18 +7,6 @@
 #include "error.hpp"
 
 namespace gpu {
-namespace {
-
-void bind_new_3d_texture(Unit unit, GLint filter) {
-    GLuint texture = 0;
-    glGenTextures(1, &texture);
-    glActiveTexture(GL_TEXTURE0 + static_cast<GLenum>(unit));
-    glBindTexture(GL_TEXTURE_3D, texture);
-    glTexParameteri(GL_TEXTURE_3D, GL_TEXTURE_MIN_FILTER, filter);
-    glTexParameteri(GL_TEXTURE_3D, GL_TEXTURE_MAG_FILTER, filter);
-}
-
-}  // namespace
 
 void bind_texture(Unit unit, GLuint texture) {
     glActiveTexture(GL_TEXTURE0 + static_cast<GLenum>(unit));
@@ -59,25 +47,6 @@ GLuint make_texture(Image image) {
                         image.rgb.data());
     }
     return texture;
-}
-
-void upload_probes(const ProbeFile& file) {
-    const std::size_t count = file.probes.size();
-    const std::size_t width = 4 * file.bricks.size();
-    std::vector<Vec3> sh(9 * count);
-    std::vector<std::uint8_t> masks(count);
-    for (std::size_t probe = 0; probe < count; ++probe) {
-        const std::size_t brick = probe / 64;
-        const std::size_t row = probe % 64 / 4;
-        const std::size_t texel = row * width + 4 * brick + probe % 4;
-        masks[texel] = file.probes[probe].masks[0];
-        for (std::size_t i = 0; i < 9; ++i) sh[i * count + texel] = file.probes[probe].sh[i];
-    }
-    bind_new_3d_texture(Unit::volume_sh, GL_LINEAR);
-    glTexImage3D(GL_TEXTURE_3D, 0, GL_RGB32F, width, 4, 4 * 9, 0, GL_RGB, GL_FLOAT, sh.data());
-    bind_new_3d_texture(Unit::volume_masks, GL_NEAREST);
-    glTexImage3D(GL_TEXTURE_3D, 0, GL_R8UI, width, 4, 4, 0, GL_RED_INTEGER, GL_UNSIGNED_BYTE, masks.data());
-    glActiveTexture(GL_TEXTURE0);
 }
 
 GLuint make_framebuffer(std::initializer_list<GLuint> colors, GLuint depth) {

@@ -8,7 +8,16 @@
 namespace gpu {
 
 /// Texture units: keep them in the order of shaders/types.glsl.
-enum class Unit { depth, base_color, shadow_map, fog_added, fog_transmitted, volume_sh, volume_masks };
+enum class Unit {
+    depth,
+    base_color,
+    shadow_map,
+    fog_added,
+    fog_transmitted,
+    volume_index,
+    volume_masks,
+    volume_sh
+};
 
 void bind_texture(Unit unit, GLuint texture);
 
@@ -17,9 +26,6 @@ GLuint make_texture(Size size, GLenum format, int samples = 1);
 
 /// A repeating, trilinear sRGB texture with all its mip levels.
 GLuint make_texture(Image image);
-
-/// Makes the 3D textures of probe_volume.glsl, and leaves them bound to their units.
-void upload_probes(const ProbeFile& file);
 
 /// `depth` may be 0.
 GLuint make_framebuffer(std::initializer_list<GLuint> colors, GLuint depth);

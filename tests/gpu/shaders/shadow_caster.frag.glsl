@@ -1,3 +1,0 @@
-// A shadow caster writes only its depth.
-
-void main() {}
