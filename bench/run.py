@@ -3,6 +3,7 @@
 
 The environment variable TEHON_DATA names the folder of third-party data (default: ../shared/data from the
 checkout), and OSPRAY_ROOT an OSPRay 3 that CMake would not find. What needs something absent is skipped.
+TEHON_MESA is the default for --mesa.
 """
 
 import argparse
@@ -50,8 +51,10 @@ def parse_arguments() -> tuple[list[str], Options]:
     add("--build", type=Path, default=CHECKOUT / "build", help="the folder that holds tehon (default: build)")
     add("--work", type=Path, help="the folder for assets, references and images (default: BUILD/bench)")
     add("--no-peers", action="store_true", help="time tehon alone")
+    add("--mesa", type=Path, default=os.environ.get("TEHON_MESA"),
+        help="the prefix of a faster Mesa than the system's, such as conda-forge's mesalib")
     add("--threads", type=positive, default=2, help="for every renderer (default: 2)")
-    add("--repeats", type=positive, default=10, help="runs of toon, sdf and compare (default: 10)")
+    add("--repeats", type=positive, default=10, help="runs of a shader scene, or of compare (default: 10)")
     add("--samples", type=positive, help="per pixel, in place of a path scene's own")
     add("--shrink", type=positive, default=1, help="divide a path scene's width and height, for a quick look")
     add("--fresh-reference", action="store_true", help="render the references again, though they are cached")
@@ -71,6 +74,7 @@ def parse_arguments() -> tuple[list[str], Options]:
         shrink=arguments.shrink,
         peers=not arguments.no_peers,
         fresh_reference=arguments.fresh_reference,
+        mesa=arguments.mesa and arguments.mesa.resolve(),
     )
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from assets import cornell, glossy, grille, interior, knot, lights, staircase, terrain
+from assets import cornell, glossy, grille, hall, interior, knot, lights, orchard, staircase, terrain
+from assets.cascades import add_cascades
 from harness.digest import digest
 from harness.errors import Unavailable
 from harness.options import Options
@@ -26,6 +27,16 @@ class Recipe:
     data_files: tuple[str, ...] = ()
 
 
+def _completed(scene_file: str, *steps: Callable[[Path], None]) -> Recipe:
+    """A scene to whose file each step appends."""
+
+    def generate(folder: Path) -> None:
+        for step in steps:
+            step(folder / scene_file)
+
+    return Recipe(scene_file, generate)
+
+
 RECIPES: Mapping[str, Recipe] = {
     "cornell": Recipe("cornell.toml", cornell.generate),
     "interior": Recipe("interior.toml", interior.generate),
@@ -41,6 +52,11 @@ RECIPES: Mapping[str, Recipe] = {
     "sdf": Recipe("sdf.toml", own_files=("field.glsl",)),
     "fog": Recipe("fog.toml", grille.generate),
     "outlined": Recipe("outlined.toml", partial(knot.generate, rings=5000)),
+    "cascades": _completed("cascades.toml", add_cascades, partial(hall.furnish, textured=True)),
+    "volume": _completed("volume.toml", partial(hall.furnish, textured=False)),
+    "sunfog": _completed("sunfog.toml", add_cascades, partial(hall.furnish, textured=False)),
+    "msaa": _completed("msaa.toml", partial(hall.furnish, textured=True)),
+    "objects": _completed("objects.toml", add_cascades, orchard.plant),
     "terrain-1m": Recipe("terrain.toml", partial(terrain.generate, triangles=1_000_000)),
     "terrain-10m": Recipe("terrain.toml", partial(terrain.generate, triangles=10_000_000)),
 }

@@ -1,16 +1,19 @@
 """A hall 10 m wide, 6 m high and 20 m long, with five windows, a skylight, columns and boulders."""
 
 import random
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
-from assets.model import Material, Mesh, Surface, joined
+from assets import shapes
+from assets.model import Material, Mesh, Surface, Vector, joined
 from assets.obj import write_obj
-from assets.shapes import box, faceted_lathe, grid_parameters
+from assets.shapes import faceted_lathe, grid_parameters
 
 
-def _shell() -> list[Mesh]:
+def shell(box: Callable[[Vector, Vector], Mesh]) -> list[Mesh]:
+    """The walls and the roof."""
     end_walls = [box((-5.2, 0, -0.2), (5.2, 6, 0)), box((-5.2, 0, 20), (5.2, 6, 20.2))]
     blind_wall = box((-5.2, 0, 0), (-5, 6, 20))
     sill_and_lintel = [box((5, 0, 0), (5.2, 1, 20)), box((5, 4.5, 0), (5.2, 6, 20))]
@@ -46,8 +49,8 @@ def _boulders() -> list[Mesh]:
 def generate(folder: Path) -> None:
     boulders = _boulders()
     write_obj(folder / "interior.obj", [
-        Surface("wall", Material(color=(0.7, 0.68, 0.62)), joined(_shell() + _columns() + boulders[2::3])),
-        Surface("floor", Material(color=(0.45, 0.35, 0.25)), box((-5.2, -0.2, -0.2), (5.2, 0, 20.2))),
+        Surface("wall", Material(color=(0.7, 0.68, 0.62)), joined(shell(shapes.box) + _columns() + boulders[2::3])),
+        Surface("floor", Material(color=(0.45, 0.35, 0.25)), shapes.box((-5.2, -0.2, -0.2), (5.2, 0, 20.2))),
         Surface("red", Material(color=(0.6, 0.12, 0.1)), joined(boulders[0::3])),
         Surface("blue", Material(color=(0.12, 0.25, 0.55)), joined(boulders[1::3])),
     ])

@@ -34,6 +34,16 @@ def write_obj(path: Path, surfaces: Sequence[Surface]) -> None:
             first_position += len(mesh.positions)
 
 
+def write_mesh(path: Path, mesh: Mesh) -> None:
+    """One mesh with its normals and texture coordinates, for a scene file to give a material."""
+    assert mesh.normals is not None and mesh.uvs is not None
+    with path.open("w") as file:
+        _write_rows(file, "v %.6f %.6f %.6f\n", mesh.positions)
+        _write_rows(file, "vt %.6f %.6f\n", mesh.uvs)
+        _write_rows(file, "vn %.6f %.6f %.6f\n", mesh.normals)
+        _write_rows(file, "f %d/%d/%d %d/%d/%d %d/%d/%d\n", np.repeat(mesh.triangles + 1, 3, axis=1))
+
+
 def _mtl_entry(surface: Surface) -> str:
     entry = "newmtl {}\nKd {:g} {:g} {:g}\n".format(surface.name, *surface.material.color)
     if any(surface.material.emission):

@@ -12,10 +12,24 @@ def quad(*corners: Vector) -> Mesh:
     return Mesh(np.array(corners, dtype=np.float64), np.array([(0, 1, 2), (0, 2, 3)]))
 
 
-def box(low: Vector, high: Vector) -> Mesh:
+def _box_faces(low: Vector, high: Vector) -> list[Mesh]:
     corners = list(itertools.product(*zip(low, high)))
     faces = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
-    return joined([quad(*(corners[index] for index in face)) for face in faces])
+    return [quad(*(corners[index] for index in face)) for face in faces]
+
+
+def box(low: Vector, high: Vector) -> Mesh:
+    return joined(_box_faces(low, high))
+
+
+def mapped_box(low: Vector, high: Vector) -> Mesh:
+    """With normals, and texture coordinates in metres."""
+    faces = []
+    for number, face in enumerate(_box_faces(low, high)):
+        axis, side = divmod(number, 2)
+        normals = np.tile(np.eye(3)[axis] * (2 * side - 1), (4, 1))
+        faces.append(replace(face, normals=normals, uvs=face.positions[:, [[2, 1], [0, 2], [0, 1]][axis]]))
+    return joined(faces)
 
 
 def grid_parameters(columns: int, rows: int) -> tuple[Floats, Floats]:

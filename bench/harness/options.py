@@ -15,6 +15,7 @@ class Options:
     shrink: int
     peers: bool
     fresh_reference: bool
+    mesa: Path | None
 
     def output(self, name: str) -> Path:
         """Where a rendered image is left for people to look at."""
