@@ -1,13 +1,11 @@
 """The hall of interior.py as a game would furnish it: smooth columns, urns and benches, in five materials."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from assets import interior
-from assets.model import Color, Floats, Mesh, joined
+from assets.model import Color, Mesh, joined
 from assets.obj import write_mesh
 from assets.shapes import grid_parameters, mapped_box, smooth_lathe
 from assets.textures import write_courses
@@ -23,9 +21,14 @@ FINISHES: dict[str, tuple[Color, int, int, float]] = {
 """The colour in sRGB, the texture's columns and rows, and its tiling. Near things come first, to save overdraw."""
 
 
-def _lathe(columns: int, rows: int, height: float, radius: Callable[[Floats], ArrayLike]) -> Mesh:
-    u, v = grid_parameters(columns, rows)
-    return smooth_lathe(u, v, np.asarray(radius(v)), height * v)
+def _column() -> Mesh:
+    u, v = grid_parameters(48, 32)
+    return smooth_lathe(u, v, 0.36 - 0.06 * v + 0.18 * (2 * v - 1) ** 16, 6 * v)
+
+
+def _urn() -> Mesh:
+    u, v = grid_parameters(40, 24)
+    return smooth_lathe(u, v, (0.24 + 0.16 * np.sin(5.5 * v)) * (1 - v ** 40) + 0.001, 1.1 * v)
 
 
 def _bench() -> Mesh:
@@ -35,12 +38,10 @@ def _bench() -> Mesh:
 
 
 def _meshes() -> dict[str, Mesh]:
-    column = _lathe(48, 32, 6, lambda v: 0.36 - 0.06 * v + 0.18 * (2 * v - 1) ** 16)
-    urn = _lathe(40, 24, 1.1, lambda v: (0.24 + 0.16 * np.sin(5.5 * v)) * (1 - v ** 40) + 0.001)
     return {
-        "urns": joined([urn.moved((x, 0, z + 1.5)) for z in range(3, 18, 3) for x in (-4.3, -2.8, 2.8, 4.3)]),
+        "urns": joined([_urn().moved((x, 0, z + 1.5)) for z in range(3, 18, 3) for x in (-4.3, -2.8, 2.8, 4.3)]),
         "benches": joined([_bench().moved((x, 0, z + 1.5)) for z in range(3, 18, 3) for x in (-1.4, 1.4)]),
-        "columns": joined([column.moved((x, 0, z)) for z in range(3, 20, 3) for x in (-2.8, 2.8)]),
+        "columns": joined([_column().moved((x, 0, z)) for z in range(3, 20, 3) for x in (-2.8, 2.8)]),
         "floor": mapped_box((-5.2, -0.2, -0.2), (5.2, 0, 20.2)),
         "walls": joined(interior.shell(mapped_box)),
     }
