@@ -295,7 +295,7 @@ TEST_CASE("a flawed normal, or a factor out of range, is mended with a warning")
     CHECK_HOLDS(warnings, "NORMAL values are not finite");
     CHECK_HOLDS(warnings, "metallicFactor is 2");
     const Scene scene = load(asset.save());
-    CHECK(scene.instances.at(0).mesh->vertices.at(0).normal == Vec3f(0));
+    CHECK(scene.instances.at(0).mesh()->vertices.at(0).normal == Vec3f(0));
     CHECK(scene.materials.at(0).as<Pbr>()->metallic == 1);
 }
 
@@ -307,6 +307,6 @@ TEST_CASE("a primitive holds only its own share of a list of vertices") {
     asset.json["accessors"][indices]["componentType"] = 5125;
     asset.primitive() = {{"attributes", {{"POSITION", positions}}}, {"indices", indices}};
     const Scene scene = load(asset.save());
-    CHECK(scene.instances.at(0).mesh->vertices.size() == 3);
-    CHECK(area_vector(scene.instances.at(0).mesh->corners(0, Matrix())) == Vec3d(0, 0, 6));
+    CHECK(scene.instances.at(0).mesh()->vertices.size() == 3);
+    CHECK(area_vector(scene.instances.at(0).mesh()->corners(0, Matrix())) == Vec3d(0, 0, 6));
 }

@@ -217,7 +217,7 @@ TEST_CASE("rays that Embree would abort on miss, and rays at shared edges do not
     CHECK(!hits({Vec3(0), Vec3(std::nanf("")), 0, kInfinity}));
     CHECK(!hits({Vec3(1e19f), {0, 0, 1}, 0, kInfinity}));
     CHECK(!hits({Vec3(0), {0, 0, 1}, -1, kInfinity}));
-    const Mesh& mesh = *scene.instances[0].mesh;
+    const Mesh& mesh = *scene.instances[0].mesh();
     CHECK(std::ranges::all_of(mesh.triangles, [&](const Triangle& t) {
         return hits(
             {Vec3(0), normalize(mesh.vertices[t[0]].position + mesh.vertices[t[1]].position), 0, kInfinity});

@@ -168,7 +168,7 @@ TEST_CASE("a smoothing group shares its normals, and other faces are flat") {
     const Sandbox box;
     const std::string roof = "v 0 1 0\nv 0 1 1\nv 1 0 0\nv -1 0 0\n";
     const auto ridge_normal = [&](const std::string& faces) {
-        return load(box.write("a.obj", roof + faces)).instances.at(0).mesh->vertices.at(0).normal;
+        return load(box.write("a.obj", roof + faces)).instances.at(0).mesh()->vertices.at(0).normal;
     };
     CHECK_VECTOR(ridge_normal("s 1\nf 1 2 3\nf 2 1 4"), Vec3f(0, 1, 0), 1e-6);
     CHECK_VECTOR(ridge_normal("s 1\nf 1 2 3\ns 2\nf 2 1 4"), normalize(Vec3f(1, 1, 0)), 1e-6);
@@ -191,7 +191,7 @@ TEST_CASE("whole geometry is drawn in spite of flawed extras, with a warning tha
     CHECK(json["area"] == 1.5);
     CHECK_HOLDS(json["warnings"].dump(), message);
     const Scene scene = load(box / "a.obj");
-    for (const Vertex& vertex : scene.instances.at(0).mesh->vertices)
+    for (const Vertex& vertex : scene.instances.at(0).mesh()->vertices)
         CHECK((vertex.normal == Vec3f(0) && vertex.u == 0 && vertex.v == 0));
 }
 
@@ -200,9 +200,9 @@ TEST_CASE("vertex colours are sRGB, and are the whole colour where no material g
     for (const std::string color : {" 1 0.50196 0\n", " 255 128 0\n"}) {
         const Path file = box.write("a.obj", fmt::format("v 0 0 0{0}v 1 0 0{0}v 0 1 0{0}f 1 2 3", color));
         const Scene scene = load(file);
-        CHECK_VECTOR(scene.instances.at(0).mesh->extras.at(0).color.xyz, Vec3f(1, 0.21586f, 0), 1e-5);
+        CHECK_VECTOR(scene.instances.at(0).mesh()->extras.at(0).color.xyz, Vec3f(1, 0.21586f, 0), 1e-5);
         CHECK(scene.materials.at(0).color.xyz == Vec3f(1));
-        CHECK_NEAR(load(file, {"render.color_space=gamma"}).instances.at(0).mesh->extras.at(0).color.xyz.y,
+        CHECK_NEAR(load(file, {"render.color_space=gamma"}).instances.at(0).mesh()->extras.at(0).color.xyz.y,
                    0.50196, 1e-5);
     }
 }

@@ -74,7 +74,7 @@ TEST_CASE("the shapes have their stated sizes and face outward in every conventi
             const Sandbox box;
             const Scene scene = load(box.write(
                 "a.toml", fmt::format("convention = '{}'\nobjects.a.shape = '{}'", convention, shape)));
-            const Mesh& mesh = *scene.instances.at(0).mesh;
+            const Mesh& mesh = *scene.instances.at(0).mesh();
             CHECK_NEAR(mesh.area(Matrix()), area, 0.001 * area);
             size_t inward = 0;
             for (size_t t = 0; t < mesh.triangles.size(); ++t) {

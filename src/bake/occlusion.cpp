@@ -22,7 +22,7 @@ std::array<float, 4> light_occlusion(const LightTransport& world, const Vec3f& p
                 Ray{point, direction, 0, seen.distance * (1 - 0x1p-16f)}.only(lanes_below(samples - first));
             Vec3 share(1);
             if (light.casts_shadows)
-                find_transmittance(world, {&ray, 1}, RayKind::kLayers, false, {&share, 1});
+                find_transmittance(world, {&ray, 1}, RayKind::kDeterministic, false, {&share, 1});
             for_each_lane(ray.active(), [&](int lane) { open += max_component(share)[lane]; });
         }
         visible[size_t(light.mask_channel)] = open / float(samples);

@@ -40,10 +40,11 @@ private:
     std::vector<Corners> world_triangles() const {
         std::vector<Corners> triangles;
         for (const Instance& instance : scene_.instances) {
-            for (size_t t = 0; !instance.field && !scene_.material_of(instance).is_hull &&
-                               t < instance.mesh->triangles.size();
+            const Matrix world_from_object = instance.world_from_object();
+            for (size_t t = 0; !instance.field() && !scene_.material_of(instance).is_hull &&
+                               t < instance.mesh()->triangles.size();
                  ++t) {
-                const auto [a, b, c] = instance.mesh->corners(t, instance.world_from_object);
+                const auto [a, b, c] = instance.mesh()->corners(t, world_from_object);
                 triangles.push_back({Vec3f(a), Vec3f(b), Vec3f(c)});
             }
         }
@@ -52,8 +53,8 @@ private:
 
     bool is_near_field(const Vec3f& center, float reach) const {
         return std::ranges::any_of(scene_.instances, [&](const Instance& instance) {
-            if (!instance.field) return false;
-            const Field& field = *instance.field;
+            if (!instance.field()) return false;
+            const Field& field = *instance.field();
             const Box box = field.is_bounded() ? field.world_box() : field.root.region;
             if (length(center - upper(box.low, lower(center, box.high))) > reach) return false;
             DistanceRecord record = field.query(center, true);

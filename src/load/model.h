@@ -10,10 +10,11 @@ namespace tehon {
 inline constexpr size_t kMaxInstances = 10'000'000;
 
 struct Model {
+    /// A mesh, at a run of the places that one of `placements` gives.
     struct Primitive {
         std::shared_ptr<const Mesh> mesh;
-        Matrix transform;
         int material;
+        uint32_t placements = 0, first = 0, count = 1;
     };
     /// Made on demand, so that a material which the scene replaces needs none of its files.
     struct LazyMaterial {
@@ -30,6 +31,7 @@ struct Model {
     };
 
     std::vector<Primitive> primitives;
+    std::vector<Placements> placements{[](size_t) { return Matrix(); }};
     std::vector<LazyMaterial> materials;
     std::vector<Light> lights;
     std::vector<Viewpoint> cameras;

@@ -51,10 +51,11 @@ int Interiors::find_exit(int set, int instance) const {
     int best = 0, best_likeness = 0;
     for (; set != 0; set = first_of(set).outer) {
         const int entered = first_of(set).instance;
-        const int likeness = entered == instance                                                           ? 3
-                             : instances[size_t(entered)].material == instances[size_t(instance)].material ? 2
-                             : instances[size_t(entered)].object == instances[size_t(instance)].object     ? 1
-                                                                                                       : 0;
+        const int likeness =
+            entered == instance                                                               ? 3
+            : instances[size_t(entered)].material() == instances[size_t(instance)].material() ? 2
+            : instances[size_t(entered)].object() == instances[size_t(instance)].object()     ? 1
+                                                                                              : 0;
         if (likeness > best_likeness) std::tie(best, best_likeness) = std::pair(set, likeness);
     }
     return best;
@@ -67,14 +68,14 @@ Mask Interiors::is_solid(const Surface& surface) const {
 
 void Interiors::for_each_crossed(const Ray& ray, RayKind kind, const Hit& hit, const Surface& surface,
                                  Mask lanes, const std::function<void(int, Crossings)>& visit) const {
-    const Mask shared = lanes & surface.valid & (hit.layers > 1);
+    const Mask shared = lanes & surface.valid & (hit.coincident > 1);
     for_each_lane(lanes & is_solid(surface) & !shared, [&](int lane) {
         const Crossing only{hit.instance[lane], hit.triangle[lane], surface.front[lane]};
         visit(lane, {&only, 1});
     });
     world_.tracer.for_each_coincidence(ray, kind, hit, shared, [&](int lane, const Coincidence& found) {
         std::vector<Crossing> solids;
-        std::ranges::copy_if(found.layers, std::back_inserter(solids),
+        std::ranges::copy_if(found.crossings, std::back_inserter(solids),
                              [&](const Crossing& c) { return world_.is_solid[size_t(c.instance)] != 0; });
         if (!solids.empty()) visit(lane, solids);
     });
@@ -108,7 +109,7 @@ Boundary Interiors::boundary_at(Interior inside, const Ray& ray, RayKind kind, c
         const auto has = [&](bool front) {
             return std::ranges::any_of(crossings, [&](const Crossing& c) {
                 return c.front == front &&
-                       instances[size_t(c.instance)].material == instances[size_t(instance)].material;
+                       instances[size_t(c.instance)].material() == instances[size_t(instance)].material();
             });
         };
         const bool is_pane = has(true) && has(false) && find_exit(inside[lane], instance) == 0;
@@ -142,7 +143,8 @@ Interior Interiors::around(const Vec3& point, Mask lanes) {
     // A solid that is left without having been entered holds the point.
     Interior holding = 0, entered = 0;
     Mask is_covered = false;
-    for (RayWalk walk(world_, Ray{point, up, 0, span.leave}.only(lanes & span.filled()), RayKind::kLayers);
+    for (RayWalk walk(world_, Ray{point, up, 0, span.leave}.only(lanes & span.filled()),
+                      RayKind::kDeterministic);
          walk.find_next(); walk.pass(true)) {
         const auto visit = [&](int lane, Crossings crossings) {
             for (const Crossing& crossing : crossings) {
@@ -193,7 +195,8 @@ void for_each_stretch_of_air(const LightTransport& world, const Ray& ray,
             Ray{ray.at(start), ray.direction, 0, end - start}.only(lanes & interiors.has_fog(inside));
         if (any(stretch.active())) visit(stretch);
     };
-    for (RayWalk walk(world, Ray{ray.origin, ray.direction, 0, last}.only(ray.active()), RayKind::kLayers);
+    for (RayWalk walk(world, Ray{ray.origin, ray.direction, 0, last}.only(ray.active()),
+                      RayKind::kDeterministic);
          walk.find_next(); walk.pass(true)) {
         const Interior beyond =
             interiors.boundary_at(inside, walk.ray, walk.kind, walk.hit, walk.surface, true).far;

@@ -13,7 +13,7 @@ std::vector<Box> boxes_of_veils(const Scene& scene) {
     std::vector<Box> boxes;
     for (const Instance& instance : scene.instances) {
         const Material& material = scene.material_of(instance);
-        if (instance.field ||
+        if (instance.field() ||
             (material.alpha_mode != AlphaMode::kBlend && (!material.transmits() || material.is_solid())))
             continue;
         const Box box = instance.bounds();
@@ -35,7 +35,7 @@ LocalLights::LocalLights(const Scene& scene, const Tracer& tracer, const Surface
     for (size_t i = 0; i < scene.instances.size(); ++i) {
         const Material& material = scene.material_of(scene.instances[i]);
         for (const bool front : {true, false}) {
-            const bool sampled = !scene.instances[i].field && !material.is_hull &&
+            const bool sampled = !scene.instances[i].field() && !material.is_hull &&
                                  material.emits_from(front) && material.as<Unlit>() == nullptr;
             first_emitters_.push_back(sampled ? int(emitters_.size()) : -1);
             if (sampled) add_triangles(int(i), front, bounds);
@@ -76,7 +76,7 @@ void LocalLights::add_triangles(int instance_index, bool front, std::vector<Ligh
     const Instance& instance = scene_.instances[size_t(instance_index)];
     const Material& material = scene_.material_of(instance);
     const bool varies = material.emission_texture || material.alpha_mode != AlphaMode::kOpaque;
-    const int count = int(instance.mesh->triangles.size());
+    const int count = int(instance.mesh()->triangles.size());
     for (int first = 0; first < count; first += kLanes) {
         const Mask lanes = lanes_below(count - first);
         const Triangles t = surfaces_.triangles(instance_index, Int::iota() + first, lanes);
@@ -114,7 +114,7 @@ int LocalLights::emitter_of(const Crossing& crossing) const {
 /// A lamp set flush in a ceiling must be as far from its shadow rays' ends as the ceiling must. Of two lamps
 /// in one place, only the one that rays meet gives light.
 void LocalLights::allow_for_coincidence(int instance_index, bool front, bool may_be_veiled) {
-    const int count = int(scene_.instances[size_t(instance_index)].mesh->triangles.size());
+    const int count = int(scene_.instances[size_t(instance_index)].mesh()->triangles.size());
     const auto doubt = [&](const Crossing& side) {
         emitters_[size_t(emitter_of(side))].flags |= kMayBeCovered;
         emitters_[size_t(emitter_of(side))].textured_instance = side.instance;
@@ -132,12 +132,12 @@ void LocalLights::allow_for_coincidence(int instance_index, bool front, bool may
         tracer_.for_each_coincidence(
             probe, RayKind::kScattered, hit, lanes, [&](int lane, const Coincidence& found) {
                 const int own = emitter_of({instance_index, first + lane, front});
-                if (found.layers.size() > 1)
+                if (found.crossings.size() > 1)
                     emitters_[size_t(own)].clearance = max(emitters_[size_t(own)].clearance, found.clearance);
-                for (const Crossing& layer : found.layers) {
-                    if (emitter_of(layer) < 0 || emitter_of(layer) == own) continue;
+                for (const Crossing& crossing : found.crossings) {
+                    if (emitter_of(crossing) < 0 || emitter_of(crossing) == own) continue;
                     doubt({instance_index, first + lane, front});
-                    doubt(layer);
+                    doubt(crossing);
                 }
             });
     }

@@ -113,7 +113,7 @@ TEHON_INLINE Boundary PathTracer::meet_glass(const Ray& ray, const Hit& hit, Flo
                                         !(surface.normal == surface.face_normal);
         path.throughput *= interiors_.transmittance(keep(surface.valid, boundary.near), distance);
     }
-    if ((world_.has_thin_glass || world_.has_solids()) && any(surface.valid & (hit.layers > 1))) {
+    if ((world_.has_thin_glass || world_.has_solids()) && any(surface.valid & (hit.coincident > 1))) {
         const Mask is_solid = interiors_.is_solid(surface);
         const Vec3 tint = film_tint(world_.scene, world_.tracer, ray, kind, hit,
                                     surface.valid & (is_solid | Mask(world_.has_thin_glass)));
@@ -172,7 +172,7 @@ void PathTracer::note_back_faces(const Ray& ray, const Hit& hit, const Surface& 
                                  const Path& path) {
     // Where two bodies touch, a front hides the back. A point that lies between them is buried all the same.
     const Mask is_between =
-        (hit.layers > 1) & (-distance * dot(ray.direction, surface.face_normal) <= surface.clearance);
+        (hit.coincident > 1) & (-distance * dot(ray.direction, surface.face_normal) <= surface.clearance);
     for_each_lane(surface.valid & (is_between | !surface.front), [&](int lane) {
         results_[size_t(path.slot[lane])].back_face =
             is_between[lane] || world_.scene.buries(hit.instance[lane], hit.triangle[lane]);
@@ -189,7 +189,7 @@ Mask PathTracer::leave_source(Ray& ray, Path& path, uint32_t dimension) {
         const Ray probe = surface.probe(-surface.face_normal).only(on_solid);
         Hit hit;
         world_.tracer.intersect_triangles(probe, RayKind::kScattered, false, hit);
-        hit = {surface.instance, surface.triangle, {}, hit.t, hit.layers, hit.clearance};
+        hit = {surface.instance, surface.triangle, {}, hit.t, hit.coincident, hit.clearance};
         boundary = interiors_.boundary_at(path.interior, probe, RayKind::kScattered, hit, surface, on_solid);
         surface.clearance = max(hit.clearance, surface.clearance);
     }

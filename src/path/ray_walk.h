@@ -15,7 +15,7 @@ public:
         // Past this, what is left of the ray counts as open.
         constexpr int kMostSurfaces = 4096;
         if (none(ray.active()) || ++steps_ > kMostSurfaces) return false;
-        world_.tracer.intersect_triangles(ray, kind, false, hit, layer_);
+        world_.tracer.intersect_triangles(ray, kind, false, hit, rank_);
         world_.tracer.intersect_fields({&ray, 1}, kind, {&hit, 1});
         distance = world_.surfaces.read_hit(ray, hit, surface);
         return true;
@@ -24,8 +24,8 @@ public:
     /// Takes `lanes` past their surfaces, and ends the others. Those of `peels` go on to the next surface
     /// in the same place, if there is one.
     void pass(Mask lanes, Mask peels = false) {
-        const Mask stays = peels & (layer_ + 1 < hit.layers);
-        layer_ = keep(stays, layer_ + 1);
+        const Mask stays = peels & (rank_ + 1 < hit.coincident);
+        rank_ = keep(stays, rank_ + 1);
         // Stepping off sideways brings the end nearer by as much as this at a glancing angle.
         const Float skipped = 2 * surface.clearance / abs(dot(ray.direction, surface.face_normal));
         assign(!stays, ray.origin, surface.ray_origin(ray.direction));
@@ -35,7 +35,7 @@ public:
     }
 
     /// The lanes that have crossed a stretch of the ray to reach their surface, or the end.
-    Mask has_moved() const { return ray.active() & (layer_ == 0); }
+    Mask has_moved() const { return ray.active() & (rank_ == 0); }
 
     Ray ray;
     const RayKind kind;
@@ -45,7 +45,7 @@ public:
 
 private:
     const LightTransport& world_;
-    Int layer_ = 0;
+    Int rank_ = 0;
     int steps_ = 0;
 };
 

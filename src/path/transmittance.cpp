@@ -28,7 +28,7 @@ Vec3 walk_to_the_light(const LightTransport& world, Interiors& interiors, const 
         passed *= film_tint(world.scene, world.tracer, walk.ray, kind, walk.hit,
                             surface.valid & (max_component(passed) > 0));
         Mask is_veil = false;
-        for_each_distinct(surface.material, surface.valid & Mask(kind == RayKind::kLayers),
+        for_each_distinct(surface.material, surface.valid & Mask(kind == RayKind::kDeterministic),
                           [&](int index, Mask same) {
                               if (world.scene.materials[size_t(index)].alpha_mode == AlphaMode::kBlend)
                                   is_veil |= same;
@@ -53,7 +53,7 @@ void find_transmittance(const LightTransport& world, Interiors& interiors, std::
                         std::span<Vec3> shares) {
     std::vector<Mask> blocked(rays.size());
     world.tracer.occluded(rays, kind, coherent, blocked);
-    const bool may_pass = world.has_clear_glass || (kind == RayKind::kLayers && world.has_blended);
+    const bool may_pass = world.has_clear_glass || (kind == RayKind::kDeterministic && world.has_blended);
     for (size_t i = 0; i < rays.size(); ++i) {
         const Mask open = rays[i].active() & !blocked[i];
         shares[i] = keep(open, stretch_transmittance(world, interiors, rays[i].only(open), inside[i], kind));

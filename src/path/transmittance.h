@@ -6,8 +6,8 @@
 namespace tehon {
 
 /// Light passes blended surfaces and clear glass, and nothing that would bend it. With kScattered this is
-/// a path's unbiased estimate, the medium included. With kLayers it is free of noise, and leaves the medium
-/// out. `inside` is what each ray starts in.
+/// a path's unbiased estimate, the medium included. With kDeterministic it is free of noise, and leaves the
+/// medium out. `inside` is what each ray starts in.
 void find_transmittance(const LightTransport& world, Interiors& interiors, std::span<const Ray> rays,
                         std::span<const Interior> inside, RayKind kind, bool coherent,
                         std::span<Vec3> shares);

@@ -74,11 +74,11 @@ AovValues aov_values(Aov aov, const Scene& scene, const Fragment& fragment) {
         case Aov::kObjectNormal:
             return by_instance([&](const Instance& instance) {
                 return normalize(
-                    Affine(normal_matrix(inverse(instance.world_from_object))).vector(surface.normal));
+                    Affine(normal_matrix(inverse(instance.world_from_object()))).vector(surface.normal));
             });
         case Aov::kAlbedo: return values_of(surface.color);
         case Aov::kObject:
-            return by_instance([](const Instance& instance) { return Vec3(float(instance.object + 1)); });
+            return by_instance([](const Instance& instance) { return Vec3(float(instance.object() + 1)); });
         case Aov::kUv: return {surface.coordinates.uv[0].x, surface.coordinates.uv[0].y};
         case Aov::kDirect: return values_of(fragment.shaded.direct);
         case Aov::kIndirect: return values_of(fragment.shaded.indirect);

@@ -21,7 +21,7 @@ void find_exact_shadows(const LightTransport& world, const Light& light, int sam
                 has_disc ? sample_sun(light, Sobol(query.stream, uint32_t(sample)).get_2d(0)).direction
                          : query.direction);
         }
-        find_transmittance(world, interiors, rays, inside, RayKind::kLayers, true, shares);
+        find_transmittance(world, interiors, rays, inside, RayKind::kDeterministic, true, shares);
         for (size_t i = 0; i < queries.size(); ++i) sums[i] += shares[i];
     }
     for (size_t i = 0; i < queries.size(); ++i) {

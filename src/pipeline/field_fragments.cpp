@@ -65,7 +65,7 @@ void find_true_surfaces(const Stage& stage, int index, std::span<const ProxyFrag
                         std::span<MarchedFragment> results, std::span<Fragment> fragments) {
     const Camera& camera = stage.scene.camera;
     const Instance& instance = stage.scene.instances[size_t(index)];
-    const Field& field = *instance.field;
+    const Field& field = *instance.field();
     std::vector<Ray> rays;
     std::vector<ProxyFragment> traced;
     for (const ProxyFragment& proxy : proxies) {
@@ -139,26 +139,26 @@ void march_proxies(const Camera& camera, const Field& field, const MarchBudget& 
 
 ProxyFragment trace_proxy(const Scene& scene, const Instance& instance, const Ray& ray, Float scene_depth) {
     ProxyFragment proxy{ray.active(), ray, ray.origin, -ray.direction, scene_depth};
-    if (!instance.mesh) return proxy;
-    const Span span = instance.field->span_in_proxy(ray.origin, ray.direction);
+    if (!instance.mesh()) return proxy;
+    const Span span = instance.field()->span_in_proxy(ray.origin, ray.direction);
     const Cull cull = scene.material_of(instance).state.cull;
     const Mask on_front = cull == Cull::kOff ? span.enter > ray.near : Mask(cull == Cull::kBack);
     const Float t = select(on_front, span.enter, span.leave);
     proxy.lanes &=
-        span.filled() & (t > ray.near) & ((t < ray.far) | Mask(instance.field->march.ignores_far_plane));
+        span.filled() & (t > ray.near) & ((t < ray.far) | Mask(instance.field()->march.ignores_far_plane));
     proxy.position = ray.at(t);
-    const Vec3 p = Affine(inverse(instance.world_from_object)).point(proxy.position);
-    const Vec3 outward = instance.field->placement.bound == Bound::kSphere
+    const Vec3 p = Affine(inverse(instance.world_from_object())).point(proxy.position);
+    const Vec3 outward = instance.field()->placement.bound == Bound::kSphere
                              ? p
                              : each(p, [&](Float x) { return keep(abs(x) == max_component(abs(p)), x); });
-    proxy.normal = normalize(Affine(normal_matrix(instance.world_from_object)).vector(outward));
+    proxy.normal = normalize(Affine(normal_matrix(instance.world_from_object())).vector(outward));
     return proxy;
 }
 
 void find_field_surfaces(const Stage& stage, int instance, std::span<const ProxyFragment> proxies,
                          std::span<MarchedFragment> results, std::span<Fragment> fragments) {
     const Scene& scene = stage.scene;
-    const Field& field = *scene.instances[size_t(instance)].field;
+    const Field& field = *scene.instances[size_t(instance)].field();
     const UrpLit* urp = scene.material_of(scene.instances[size_t(instance)]).as<UrpLit>();
     const Vec2f coat = urp != nullptr ? urp->clear_coat.value_or(Vec2f{}) : Vec2f{};
     const bool is_exact = scene.render.is_exact(Term::kSdf);

@@ -49,7 +49,7 @@ ProbeCube locate_probes(const Stage& stage, const ProbeQuery& query) {
     for_each_distinct(query.instance, query.lanes & Mask(!stage.probes->data().regions.empty()),
                       [&](int instance, Mask same) {
                           assign(same, layers,
-                                 int(scene.object_of(scene.instances[size_t(instance)]).layers));
+                                 int(scene.object_of(scene.instances[size_t(instance)]).rendering_layers));
                       });
     return stage.probes->locate(position, query.normal, query.view, layers, query.lanes);
 }

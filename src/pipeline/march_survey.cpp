@@ -13,7 +13,7 @@ constexpr int kLongestLoop = 10'000;
 /// The means are sums here.
 MarchSurvey survey_row(const Stage& stage, const Instance& instance, int y) {
     const Scene& scene = stage.scene;
-    const Field& field = *instance.field;
+    const Field& field = *instance.field();
     const Rect& crop = scene.render.crop;
     std::vector<Ray> rays;
     std::vector<ProxyFragment> proxies;
@@ -67,7 +67,7 @@ std::vector<MarchSurvey> survey_marches(const Stage& stage) {
     const Scene& scene = stage.scene;
     std::vector<MarchSurvey> surveys;
     for (const Instance& instance : scene.instances) {
-        if (!instance.field || scene.object_of(instance).shadows_only) continue;
+        if (!instance.field() || scene.object_of(instance).shadows_only) continue;
         std::vector<MarchSurvey> rows(size_t(scene.render.crop.height));
         parallel_for(rows.size(), [&](size_t row) {
             rows[row] = survey_row(stage, instance, scene.render.crop.y + int(row));
@@ -90,7 +90,7 @@ std::vector<MarchSurvey> survey_marches(const Stage& stage) {
         all.mean_depth_error /= both;
         all.mean_normal_degrees /= both;
         all.steepest_slope =
-            sample_steepest_slope(*instance.field, slope_region(*instance.field, scene.camera.position));
+            sample_steepest_slope(*instance.field(), slope_region(*instance.field(), scene.camera.position));
         surveys.push_back(all);
     }
     return surveys;

@@ -29,8 +29,8 @@ Float own_fragility(const Scene& scene, const Fragment& fragment) {
     Float kind = 0;
     for_each_distinct(surface.instance, surface.valid, [&](int index, Mask lanes) {
         const Instance& instance = scene.instances[size_t(index)];
-        if (instance.field || scene.material_of(instance).is_textured)
-            assign(lanes, kind, float(instance.field ? Fragility::kField : Fragility::kTexture));
+        if (instance.field() || scene.material_of(instance).is_textured)
+            assign(lanes, kind, float(instance.field() ? Fragility::kField : Fragility::kTexture));
     });
     kind = max(kind, mark((fragment.shaded.toon > 0) & (fragment.shaded.toon < 1), Fragility::kToon));
     kind = max(kind, mark(fragment.in_penumbra, Fragility::kShadow));

@@ -27,7 +27,7 @@ std::vector<Float> RayShader::find_surfaces(std::span<const Ray> whole_rays, std
     for (size_t i = 0; i < rays.size(); ++i) {
         Hit hit;
         stage_.tracer->intersect_triangles(rays[i], RayKind::kCoverage, true, hit, layers[i]);
-        layers[i] = keep(layers[i] + 1 < hit.layers, layers[i] + 1);
+        layers[i] = keep(layers[i] + 1 < hit.coincident, layers[i] + 1);
         Fragment& fragment = fragments[i];
         distances[i] = stage_.surfaces.read_hit(rays[i], hit, fragment.surface);
         fragment.view = -rays[i].direction;
@@ -38,7 +38,7 @@ std::vector<Float> RayShader::find_surfaces(std::span<const Ray> whole_rays, std
     }
     for (size_t index = 0; index < scene.instances.size(); ++index) {
         const Instance& instance = scene.instances[index];
-        if (!instance.field || scene.object_of(instance).shadows_only) continue;
+        if (!instance.field() || scene.object_of(instance).shadows_only) continue;
         std::vector<ProxyFragment> proxies;
         const auto depth_at = [&](size_t i, Float t) {
             return camera.device_depth(t * dot(rays[i].direction, Vec3(camera.forward)));

@@ -26,18 +26,19 @@ std::vector<DrawCall> caster_draws(const Scene& scene, const Light& light, const
     for (size_t i = 0; i < scene.instances.size(); ++i) {
         const Instance& instance = scene.instances[i];
         const Material& material = scene.material_of(instance);
-        if (!instance.mesh || material.is_hull || !scene.object_of(instance).casts_shadows) continue;
-        const bool is_marched = instance.field && (!instance.field->march.proxy_casts_shadow ||
-                                                   scene.render.is_exact(Term::kSdf));
+        if (!instance.mesh() || material.is_hull || !scene.object_of(instance).casts_shadows) continue;
+        const bool is_marched = instance.field() && (!instance.field()->march.proxy_casts_shadow ||
+                                                     scene.render.is_exact(Term::kSdf));
         DrawCall call{
             int(i),
-            is_marched                                                     ? Queue::kField
-            : material.alpha_mode != AlphaMode::kOpaque && !instance.field ? Queue::kCutout
-                                                                           : Queue::kOpaque,
-            {instance.mesh.get(), map.clip_from_world * instance.world_from_object, material.state.cull,
+            is_marched                                                       ? Queue::kField
+            : material.alpha_mode != AlphaMode::kOpaque && !instance.field() ? Queue::kCutout
+                                                                             : Queue::kOpaque,
+            {instance.mesh(), map.clip_from_world * instance.world_from_object(), material.state.cull,
              is_mirrored != instance.is_mirrored(), light.type != LightType::kDirectional}};
         if (!is_marched)
-            call.draw.caster = {map.clip_from_world, instance.world_from_object, bias_for(scene, light, map)};
+            call.draw.caster = {map.clip_from_world, instance.world_from_object(),
+                                bias_for(scene, light, map)};
         calls.push_back(call);
     }
     std::ranges::stable_sort(calls, {}, &DrawCall::queue);
@@ -108,7 +109,7 @@ private:
 
     /// The ShadowCaster pass: the same march, with the light as the camera and the shadow budget.
     void march_field(const DrawRun& run, const Tile& tile) {
-        const Field& field = *scene_.instances[size_t(run.call->instance)].field;
+        const Field& field = *scene_.instances[size_t(run.call->instance)].field();
         const CasterBias bias = bias_for(scene_, light_, map_);
         layers_.clear();
         buffer_.collect(view_.rasterizer(), tile, run.triangles, true, layers_);

@@ -67,7 +67,7 @@ void TileRenderer::render(const Tile& tile, const std::function<void()>& before_
 
 /// Appends the run's hits that are not hidden yet to the field fragments, and writes an opaque field's depth.
 void TileRenderer::march_field(const DrawRun& run) {
-    const Field& field = *scene_.instances[size_t(run.call->instance)].field;
+    const Field& field = *scene_.instances[size_t(run.call->instance)].field();
     const bool has_proxy = run.call->draw.mesh != nullptr;
     const auto ray_at = [&](int packet) { return scene_.camera.ray(centers_of(tile_.pixels_of(packet))); };
     layers_.clear();
@@ -155,7 +155,7 @@ void TileRenderer::shade_fields(bool late) {
 }
 
 void TileRenderer::draw_late(const DrawRun& run) {
-    if (scene_.instances[size_t(run.call->instance)].field) {
+    if (scene_.instances[size_t(run.call->instance)].field()) {
         march_field(run);
         return shade_fields(true);
     }

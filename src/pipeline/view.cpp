@@ -13,10 +13,10 @@ std::vector<Draw> draws_of(const std::vector<DrawCall>& calls) {
 /// Godot and Unity's orthographic camera measure along the view axis.
 float sorting_distance(const Scene& scene, const Instance& instance) {
     if (scene.render.blend_order == BlendOrder::kFile) return 0;
-    if (!instance.mesh) return kInfinity;
+    if (!instance.mesh()) return kInfinity;
     const Camera& camera = scene.camera;
     const Vec3f offset =
-        Vec3f(instance.world_from_object.point(Vec3d(instance.mesh->bounds.center()))) - camera.position;
+        Vec3f(instance.world_from_object().point(Vec3d(instance.mesh()->bounds.center()))) - camera.position;
     return scene.convention == Convention::kUnity && !camera.orthographic ? length(offset)
                                                                           : dot(offset, camera.forward);
 }
@@ -28,7 +28,7 @@ Queue queue_of(const Scene& scene, const Instance& instance) {
     if (scene.blends(material)) return Queue::kTransparent;
     if (material.as<Custom>() != nullptr && material.as<Custom>()->kernel->program().code.discards)
         return Queue::kDiscarding;
-    return instance.field                            ? Queue::kField
+    return instance.field()                          ? Queue::kField
            : material.alpha_mode == AlphaMode::kMask ? Queue::kCutout
                                                      : Queue::kOpaque;
 }
@@ -46,12 +46,11 @@ std::vector<DrawCall> camera_draws(const Scene& scene) {
         // An outline follows its surface.
         if (!material.is_hull)
             distance = queue == Queue::kTransparent ? sorting_distance(scene, instance) : 0;
-        const Mesh* mesh =
-            instance.field && scene.render.is_exact(Term::kSdf) ? nullptr : instance.mesh.get();
+        const Mesh* mesh = instance.field() && scene.render.is_exact(Term::kSdf) ? nullptr : instance.mesh();
         const auto add = [&](Cull cull) {
             calls.push_back({int(i),
                              queue,
-                             {mesh, clip_from_world * instance.world_from_object, cull,
+                             {mesh, clip_from_world * instance.world_from_object(), cull,
                               camera.is_mirrored() != instance.is_mirrored()},
                              distance});
         };

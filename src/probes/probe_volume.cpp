@@ -20,8 +20,8 @@ Vec4 blend_rows(const ProbeCube& cube, const Vec4f* rows, int stride) {
 
 }  // namespace
 
-ProbeCube ProbeVolume::locate(const Vec3& position, const Vec3& normal, const Vec3& view, Int layers,
-                              Mask lanes) const {
+ProbeCube ProbeVolume::locate(const Vec3& position, const Vec3& normal, const Vec3& view,
+                              Int rendering_layers, Mask lanes) const {
     const Vec3 in_bricks = (position - (data_->origin + settings_.world_offset) +
                             normal * settings_.normal_bias + view * settings_.view_bias) /
                            (3 * data_->spacing);
@@ -48,18 +48,18 @@ ProbeCube ProbeVolume::locate(const Vec3& position, const Vec3& normal, const Ve
         assign(same, t, g - low);
     }
     if (none(found)) return {false, 0, -1, 0xff, {}};
-    const Int usable = usable_corners(low_probe, layers);
+    const Int usable = usable_corners(low_probe, rendering_layers);
     return {found, low_probe, level, usable, leak_reduced_weights(settings_.leak_reduction, t, usable)};
 }
 
-Int ProbeVolume::usable_corners(Int low_probe, Int layers) const {
+Int ProbeVolume::usable_corners(Int low_probe, Int rendering_layers) const {
     const Int bytes = bits_as<Int>(load_rows(rows_at(data_->probes.data(), low_probe), 24).w);
     if (data_->regions.empty()) return bytes & 0xff;
     Int own = 0, every = 0;
     Mask overlaps = false;
     for (size_t i = 0; i < data_->regions.size(); ++i) {
         const Int byte = (bytes >> int(8 * i)) & 0xff;
-        const Mask is_in = (layers & int(data_->regions[i])) != 0;
+        const Mask is_in = (rendering_layers & int(data_->regions[i])) != 0;
         own = own | keep(is_in, byte);
         every = every | byte;
         overlaps |= is_in;

@@ -28,8 +28,8 @@ public:
 
     const ProbeData& data() const { return *data_; }
 
-    /// `view` points toward the camera. `layers` are the object's rendering layers.
-    ProbeCube locate(const Vec3& position, const Vec3& normal, const Vec3& view, Int layers,
+    /// `view` points toward the camera.
+    ProbeCube locate(const Vec3& position, const Vec3& normal, const Vec3& view, Int rendering_layers,
                      Mask lanes) const;
     ProbeBlend blend(const ProbeCube& cube) const;
     /// Irradiance over pi, by the user's representation if there is one, or else from the blend's SH.
@@ -40,7 +40,7 @@ public:
     Vec3 corner_position(const ProbeCube& cube, int corner) const;
 
 private:
-    Int usable_corners(Int low_probe, Int layers) const;
+    Int usable_corners(Int low_probe, Int rendering_layers) const;
 
     std::shared_ptr<const ProbeData> data_;
     ProbeSettings settings_;

@@ -48,7 +48,7 @@ struct Brick {
 /// What is interpolated, as the GPU's textures return it.
 struct Probe {
     Sh sh{};
-    /// Bit o says that corner o is usable, in the cube whose low corner this is. A byte for each layer
+    /// Bit o says that corner o is usable, in the cube whose low corner this is. A byte for each region
     /// region.
     uint32_t cube_masks = ~0U;
     std::array<float, 4> occlusion{1, 1, 1, 1};

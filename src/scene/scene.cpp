@@ -2,39 +2,45 @@
 
 namespace tehon {
 
+Matrix Instance::world_from_object() const {
+    if (!prototype->placements) return prototype->world_from_model;
+    return prototype->world_from_model * (*prototype->placements)(placement);
+}
+
 Box Instance::bounds() const {
-    if (!field) return mesh->bounds.transformed(world_from_object);
-    return field->is_bounded() ? field->world_box() : Box{Vec3f(-kInfinity), Vec3f(kInfinity)};
+    if (!field()) return mesh()->bounds.transformed(world_from_object());
+    return field()->is_bounded() ? field()->world_box() : Box{Vec3f(-kInfinity), Vec3f(kInfinity)};
 }
 
 float Instance::solid_volume(int triangle) const {
-    if (!solid_volumes) return kInfinity;
-    return (*solid_volumes)[size_t(max(triangle, 0))] *
-           (field ? 1 : float(abs(world_from_object.determinant())));
+    if (!prototype->solid_volumes) return kInfinity;
+    return (*prototype->solid_volumes)[size_t(max(triangle, 0))] *
+           (field() ? 1 : float(abs(world_from_object().determinant())));
 }
 
 bool Scene::buries(int instance_index, int triangle) const {
     const Instance& instance = instances[size_t(instance_index)];
     if (material_of(instance).transmits()) return false;
-    return instance.field || material_of(instance).state.cull == Cull::kBack ||
-           (instance.closes_a_body && (*instance.closes_a_body)[size_t(triangle)]);
+    return instance.field() || material_of(instance).state.cull == Cull::kBack ||
+           (instance.prototype->closes_a_body && (*instance.prototype->closes_a_body)[size_t(triangle)]);
 }
 
 size_t Scene::triangle_count() const {
     size_t count = 0;
     for (const Instance& instance : instances)
-        count += traces_triangles_of(instance) ? instance.mesh->triangles.size() : 0;
+        count += traces_triangles_of(instance) ? instance.mesh()->triangles.size() : 0;
     return count;
 }
 
 bool Scene::has_fields() const {
-    return std::ranges::any_of(instances, [](const Instance& instance) { return instance.field != nullptr; });
+    return std::ranges::any_of(instances,
+                               [](const Instance& instance) { return instance.field() != nullptr; });
 }
 
 Box Scene::bounds() const {
     Box box;
     for (const Instance& instance : instances) {
-        if (instance.mesh) box.include(instance.mesh->bounds.transformed(instance.world_from_object));
+        if (instance.mesh()) box.include(instance.mesh()->bounds.transformed(instance.world_from_object()));
     }
     return box;
 }

@@ -1,6 +1,8 @@
 // Everything that is rendered, at one moment. Loading validates it, and nothing changes it afterwards.
 #pragma once
 
+#include <functional>
+
 #include "scene/camera.h"
 #include "scene/distance_fog.h"
 #include "scene/environment.h"
@@ -21,7 +23,7 @@ struct Object {
     bool shadows_only = false;
     bool casts_shadows = true;
 
-    uint32_t layers = 1;  ///< Rendering layers, which choose among a probe volume's regions.
+    uint32_t rendering_layers = 1;  ///< They choose among a probe volume's regions.
 
     // Baked lighting of its own, in place of the volume's.
     std::optional<Sh> probe;
@@ -31,20 +33,38 @@ struct Object {
     bool is_self_lit() const { return probe || lightmap; }
 };
 
-/// A mesh in a place, or the proxy of a field. Instances are in draw order.
-struct Instance {
-    std::shared_ptr<const Mesh> mesh;  ///< Null for a full-screen field.
-    Matrix world_from_object;
+/// Where each copy of a mesh stands in its model, by number. A rule takes less memory than its matrices.
+using Placements = std::function<Matrix(size_t)>;
+
+/// All that the copies of a mesh, or of a field and its proxy, have in common.
+struct Prototype {
+    std::shared_ptr<const Mesh> mesh;
+    std::shared_ptr<const Field> field;
     int material = 0;
     int object = 0;
-    std::shared_ptr<const Field> field;
+    Matrix world_from_model;
+    std::shared_ptr<const Placements> placements;  ///< Null if the mesh is the whole model.
     /// By triangle: whether it is part of a closed shell round a body that nobody looks into. It is found
     /// only for a bake, and only where the material draws backs.
     std::shared_ptr<const std::vector<bool>> closes_a_body;
     /// By triangle, in object space; a field has one. They are found only for solids that paths may meet.
     std::shared_ptr<const std::vector<float>> solid_volumes;
+};
 
-    bool is_mirrored() const { return world_from_object.determinant() < 0; }
+/// A mesh in a place, or the proxy of a field. Instances are in draw order.
+struct Instance {
+    const Prototype* prototype;  ///< The scene owns it.
+    uint32_t placement = 0;
+
+    /// Null for a full-screen field.
+    const Mesh* mesh() const { return prototype->mesh.get(); }
+    const Field* field() const { return prototype->field.get(); }
+    int material() const { return prototype->material; }
+    int object() const { return prototype->object; }
+    /// Composed at each call, from up to four products of matrices: keep it out of inner loops.
+    Matrix world_from_object() const;
+
+    bool is_mirrored() const { return world_from_object().determinant() < 0; }
     /// In the world. Infinite for a field with no bound.
     Box bounds() const;
     /// Of the solid that this triangle, or this field, bounds. Infinite for an open sheet.
@@ -61,6 +81,7 @@ struct Scene {
     std::vector<Light> lights;
     std::vector<Material> materials;
     std::vector<Object> objects;
+    std::vector<std::shared_ptr<const Prototype>> prototypes;
     std::vector<Instance> instances;
     ShadowSettings shadows;
     ProbeSettings probes;
@@ -69,10 +90,15 @@ struct Scene {
     /// In a gamma-space project: the same scene with linear colours, for light to travel through.
     std::shared_ptr<const Scene> linear_twin;
 
-    const Material& material_of(const Instance& instance) const {
-        return materials[size_t(instance.material)];
+    /// For instances to point to.
+    const Prototype* keep(Prototype prototype) {
+        return prototypes.emplace_back(std::make_shared<Prototype>(std::move(prototype))).get();
     }
-    const Object& object_of(const Instance& instance) const { return objects[size_t(instance.object)]; }
+
+    const Material& material_of(const Instance& instance) const {
+        return materials[size_t(instance.material())];
+    }
+    const Object& object_of(const Instance& instance) const { return objects[size_t(instance.object())]; }
     const Medium* medium() const { return fog && fog->medium ? &*fog->medium : nullptr; }
 
     /// As the engine's depth buffer holds it.
@@ -81,7 +107,7 @@ struct Scene {
     }
     /// Rays pass by proxies, and by outlines unless they stand in for the rasteriser.
     bool traces_triangles_of(const Instance& instance) const {
-        return !instance.field && (!material_of(instance).is_hull || render.is_exact(Term::kCoverage));
+        return !instance.field() && (!material_of(instance).is_hull || render.is_exact(Term::kCoverage));
     }
 
     /// Whether shader mode lays the material over what is behind it. Glass that bends light is not, once

@@ -32,7 +32,7 @@ void answer_light(const ShadingPoint& point, CustomRecord& record) {
 void answer_matrix(const ShadingPoint& point, bool inverted, Mask lanes, CustomRecord& record) {
     AffineOf<Float> answer{};
     for_each_distinct(point.surface.instance, lanes, [&](int instance, Mask same) {
-        const Matrix& placed = point.scene.instances[size_t(instance)].world_from_object;
+        const Matrix placed = point.scene.instances[size_t(instance)].world_from_object();
         const AffineOf<Float> matrix(inverted ? inverse(placed) : placed);
         for (size_t r = 0; r < 3; ++r) assign(same, answer.rows[r], matrix.rows[r]);
     });

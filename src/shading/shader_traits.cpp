@@ -53,8 +53,7 @@ ShaderTraits traits_of(const Scene& scene, const Material& material, const Field
 std::vector<ShaderTraits> shader_traits(const Scene& scene) {
     std::vector<ShaderTraits> traits(scene.materials.size());
     for (const Instance& instance : scene.instances)
-        traits[size_t(instance.material)] =
-            traits_of(scene, scene.material_of(instance), instance.field.get());
+        traits[size_t(instance.material())] = traits_of(scene, scene.material_of(instance), instance.field());
     return traits;
 }
 

@@ -40,7 +40,7 @@ Float built_in_attenuation(const ShadingPoint& point, const IncidentLight& incid
 Mask draws_pass_of(const Light& light, const ShadingPoint& point) {
     Mask drawn = false;
     for_each_distinct(point.surface.instance, point.lanes, [&](int instance, Mask lanes) {
-        const Box box = point.scene.instances[size_t(instance)].field->world_box();
+        const Box box = point.scene.instances[size_t(instance)].field()->world_box();
         if (length(upper(box.low, lower(light.position, box.high)) - light.position) < light.range)
             drawn |= lanes;
     });

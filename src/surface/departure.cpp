@@ -13,7 +13,7 @@ Departure pass_own_facets(const Tracer& tracer, const SurfaceReader& surfaces, c
     ray.origin = surface.ray_origin(ray.direction);
     for (int facets = 0; facets < kMostFacets && any(ray.active()); ++facets) {
         Hit hit;
-        tracer.intersect_triangles(ray, RayKind::kLayers, false, hit);
+        tracer.intersect_triangles(ray, RayKind::kDeterministic, false, hit);
         if (none(hit.found())) break;
         const Triangles triangles = surfaces.triangles(hit.instance, hit.triangle, hit.found());
         const auto [weights, distance] = triangles.crossing(ray);
@@ -23,8 +23,8 @@ Departure pass_own_facets(const Tracer& tracer, const SurfaceReader& surfaces, c
         Mask passes = hit.found() & (enters | (depth > 0)) & (dot(met.smooth_normal, ray.direction) > 0) &
                       (dot(met.smooth_normal, surface.smooth_normal) > 0);
         for_each_lane(passes & (hit.instance != surface.instance), [&](int lane) {
-            if (instances[size_t(hit.instance[lane])].object !=
-                instances[size_t(surface.instance[lane])].object)
+            if (instances[size_t(hit.instance[lane])].object() !=
+                instances[size_t(surface.instance[lane])].object())
                 passes &= Int::iota() != lane;
         });
         depth += select(enters, Int(1), -1);

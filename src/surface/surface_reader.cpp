@@ -67,17 +67,17 @@ std::pair<Vec2, Float> Triangles::crossing(const Ray& ray) const {
 SurfaceReader::SurfaceReader(const Scene& scene, bool casts_rays)
     : scene_(scene), casts_rays_(casts_rays), outgrows_caches_(scene.triangle_count() > kCachedTriangles) {
     for (const Instance& instance : scene.instances) {
-        InstanceRecord record{Affine(instance.world_from_object),
-                              Affine(normal_matrix(instance.world_from_object)), nullptr, nullptr, nullptr};
-        record.normal_from_object.rows[0].w = std::bit_cast<float>(instance.material);
+        InstanceRecord record{Affine(instance.world_from_object()),
+                              Affine(normal_matrix(instance.world_from_object())), nullptr, nullptr, nullptr};
+        record.normal_from_object.rows[0].w = std::bit_cast<float>(instance.material());
         record.normal_from_object.rows[1].w = instance.is_mirrored() ? -1 : 1;
-        if (instance.mesh) {
-            const Mesh& mesh = *instance.mesh;
+        if (instance.mesh()) {
+            const Mesh& mesh = *instance.mesh();
             record.vertices = mesh.vertices.data();
             record.triangles = mesh.triangles.data();
             record.extras = mesh.extras.empty() ? nullptr : mesh.extras.data();
             has_extras_ |= !mesh.extras.empty();
-            has_transforms_ |= instance.world_from_object != Matrix();
+            has_transforms_ |= instance.world_from_object() != Matrix();
             has_normals_ |= mesh.has_smooth_vertices;
             has_flat_faces_ |= mesh.has_flat_vertices;
         }
@@ -246,7 +246,7 @@ void SurfaceReader::read_field_geometry(Int instance, const Vec3& position, cons
     assign(lanes, s.front, front);
     assign(lanes, s.instance, instance);
     for_each_distinct(instance, lanes, [&](int index, Mask same) {
-        assign(same, s.material, scene_.instances[size_t(index)].material);
+        assign(same, s.material, scene_.instances[size_t(index)].material());
     });
     for (Vec3* point : {&s.position, &s.ray_base}) assign(lanes, *point, position);
     for (Vec3* direction : {&s.face_normal, &s.smooth_normal, &s.normal}) assign(lanes, *direction, normal);
@@ -293,13 +293,13 @@ Float SurfaceReader::read_hit(const Ray& ray, const Hit& hit, Surface& surface) 
     for_each_distinct(hit.instance, on_field, [&](int instance, Mask lanes) {
         const Vec3 position = ray.at(hit.t);
         const Float clearance =
-            max(root_clearance(*scene_.instances[size_t(instance)].field, position), hit.t * 0x1p-20f);
+            max(root_clearance(*scene_.instances[size_t(instance)].field(), position), hit.t * 0x1p-20f);
         read_field_geometry(hit.instance, position, hit.field_normal, clearance, lanes,
                             dot(ray.direction, hit.field_normal) < 0, surface);
     });
     read_material(surface);
     for_each_distinct(hit.instance, on_field, [&](int instance, Mask lanes) {
-        const std::optional<Kernel>& effect = scene_.instances[size_t(instance)].field->effect;
+        const std::optional<Kernel>& effect = scene_.instances[size_t(instance)].field()->effect;
         if (effect)
             apply_post_effect(*effect, unmarched_info(scene_, ray, distance, surface), lanes, surface);
     });

@@ -111,26 +111,26 @@ public:
         std::unordered_map<const Mesh*, Use> uses;
         for (const Instance& instance : scene.instances) {
             if (scene.traces_triangles_of(instance) && needs_hit_filter(scene, instance))
-                has_filters_ = uses[instance.mesh.get()].filtered = true;
+                has_filters_ = uses[instance.mesh()].filtered = true;
         }
         const std::vector<float> errors = placement_errors(scene);
         for (unsigned id = 0; id < scene.instances.size(); ++id) {
             const Instance& instance = scene.instances[id];
             if (!scene.traces_triangles_of(instance)) continue;
-            Use& use = uses[instance.mesh.get()];
+            Use& use = uses[instance.mesh()];
             if (errors[id] == 0) {
-                attach(top_.get(), new_triangles(*instance.mesh, instance.world_from_object, use.filtered),
-                       id);
+                attach(top_.get(),
+                       new_triangles(*instance.mesh(), instance.world_from_object(), use.filtered), id);
                 continue;
             }
             if (use.prototype == nullptr) {
                 use.prototype = prototypes_.emplace_back(new_scene(), rtcReleaseScene).get();
-                attach(use.prototype, new_triangles(*instance.mesh, Matrix(), use.filtered), 0);
+                attach(use.prototype, new_triangles(*instance.mesh(), Matrix(), use.filtered), 0);
                 rtcCommitScene(use.prototype);
             }
             RTCGeometry placed = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_INSTANCE);
             rtcSetGeometryInstancedScene(placed, use.prototype);
-            const Affine transform(instance.world_from_object);
+            const Affine transform(instance.world_from_object());
             rtcSetGeometryTransform(placed, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, &transform);
             attach(top_.get(), placed, id);
         }
@@ -281,18 +281,19 @@ std::vector<float> placement_errors(const Scene& scene) {
     size_t repeated_triangles = 0;
     for (const Instance& instance : scene.instances) {
         if (!scene.traces_triangles_of(instance)) continue;
-        const auto [entry, is_first] = repeats.try_emplace(instance.mesh.get(), 0);
-        const size_t added = is_first ? 0 : instance.mesh->triangles.size();
+        const auto [entry, is_first] = repeats.try_emplace(instance.mesh(), 0);
+        const size_t added = is_first ? 0 : instance.mesh()->triangles.size();
         entry->second += added;
         repeated_triangles += added;
     }
     std::vector<float> errors(scene.instances.size());
     for (size_t i = 0; i < errors.size() && repeated_triangles > kMostCopiedTriangles; ++i) {
         const Instance& instance = scene.instances[i];
-        if (!scene.traces_triangles_of(instance) || repeats[instance.mesh.get()] <= kFewTriangles ||
-            instance.world_from_object.determinant() == 0)
+        if (!scene.traces_triangles_of(instance) || repeats[instance.mesh()] <= kFewTriangles ||
+            instance.world_from_object().determinant() == 0)
             continue;
-        errors[i] = instance.mesh->bounds.reach() * float(max_component(instance.world_from_object.scale()));
+        errors[i] =
+            instance.mesh()->bounds.reach() * float(max_component(instance.world_from_object().scale()));
     }
     return errors;
 }

@@ -90,8 +90,8 @@ Coincidence find_coincidence(const Scene& scene, std::span<const float> placemen
     for (auto c = candidates.begin(); c != candidates.end(); ++c) {
         if (std::any_of(candidates.begin(), c, [&](const Candidate& other) { return c->continues(other); }))
             continue;
-        found.layers.push_back(c->crossing);
-        // Once for the gap between the layers, and once to be clear of the last.
+        found.crossings.push_back(c->crossing);
+        // Once for the gap between the surfaces, and once to be clear of the last.
         found.clearance = max(found.clearance, 2 * c->clearance);
     }
     return found;

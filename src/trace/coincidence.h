@@ -15,7 +15,7 @@ struct Coincidence {
     /// In the order that a ray meets them. A blended surface is on top, and glass touches what is opaque.
     /// Then a front hides a back, and what is later in the scene hides what is earlier, as in the rasteriser;
     /// but a lamp's light gets out either way.
-    std::vector<Crossing> layers;
+    std::vector<Crossing> crossings;
     float clearance = 0;
 };
 

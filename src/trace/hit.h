@@ -14,7 +14,7 @@ struct Hit {
     Float t;
     /// How many surfaces lie in this very place, as a decal and its wall do; and if more than one, how far
     /// from them a ray must start to be clear of them all.
-    Int layers;
+    Int coincident;
     Float clearance;
 
     TEHON_INLINE Mask found() const { return instance >= 0; }
@@ -22,11 +22,11 @@ struct Hit {
 
 /// What a ray is for decides what it can meet.
 enum class RayKind {
-    kCamera,        ///< Passes objects that only cast shadows.
-    kCoverage,      ///< A camera ray that culls faces and meets every blended layer, as the rasteriser does.
-    kScattered,     ///< Any later ray of a path. Meets everything.
-    kLayers,        ///< The same without chance: it meets every blended layer, for the caller to weigh.
-    kShaderShadow,  ///< Free of noise: blended surfaces stop it where they are at least half opaque.
+    kCamera,         ///< Passes objects that only cast shadows.
+    kCoverage,       ///< A camera ray that culls faces and meets all that is blended, as the rasteriser does.
+    kScattered,      ///< Any later ray of a path. Meets everything.
+    kDeterministic,  ///< The same without chance: it meets every blended surface, for the caller to weigh.
+    kShaderShadow,   ///< Free of noise: blended surfaces stop it where they are at least half opaque.
 };
 
 }  // namespace tehon

@@ -37,9 +37,10 @@ bool accepts_hit(const Scene& scene, RayKind kind, const CandidateHit& hit) {
     if (kind == RayKind::kCoverage && material.state.cull == (hit.front ? Cull::kFront : Cull::kBack))
         return false;
     if (material.alpha_mode == AlphaMode::kOpaque) return true;
-    if (material.alpha_mode == AlphaMode::kBlend && (kind == RayKind::kCoverage || kind == RayKind::kLayers))
+    if (material.alpha_mode == AlphaMode::kBlend &&
+        (kind == RayKind::kCoverage || kind == RayKind::kDeterministic))
         return true;
-    const float alpha = alpha_at(*instance.mesh, material, hit);
+    const float alpha = alpha_at(*instance.mesh(), material, hit);
     if (material.alpha_mode == AlphaMode::kMask) return alpha >= material.alpha_cutoff;
     if (kind == RayKind::kShaderShadow) return alpha >= 0.5f;
     // A blended surface is there for that share of rays. The choice is the same each time Embree asks.

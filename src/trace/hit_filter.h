@@ -9,7 +9,7 @@ namespace tehon {
 /// Whether a ray of this kind can meet the object at all.
 inline bool can_meet(const Object& object, RayKind kind) {
     if (kind == RayKind::kShaderShadow) return object.casts_shadows;
-    return kind == RayKind::kScattered || kind == RayKind::kLayers || !object.shadows_only;
+    return kind == RayKind::kScattered || kind == RayKind::kDeterministic || !object.shadows_only;
 }
 
 bool needs_hit_filter(const Scene& scene, const Instance& instance);

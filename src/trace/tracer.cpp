@@ -23,10 +23,11 @@ Tracer::Tracer(const Scene& scene, Cache& cache)
         const Instance& instance = scene.instances[i];
         if (scene.traces_triangles_of(instance)) {
             filtered |= needs_hit_filter(scene, instance);
-            key.hold(instance.mesh).add(i, instance.world_from_object, needs_hit_filter(scene, instance));
+            key.hold(instance.prototype->mesh)
+                .add(i, instance.world_from_object(), needs_hit_filter(scene, instance));
         }
-        if (!instance.field) continue;
-        fields_.push_back({int(i), instance.field.get(), &scene.object_of(instance), instance.bounds()});
+        if (!instance.field()) continue;
+        fields_.push_back({int(i), instance.field(), &scene.object_of(instance), instance.bounds()});
     }
     const bool is_small =
         scene.triangle_count() <= kMostListedTriangles && scene.instances.size() < kMostListedInstances;
@@ -60,19 +61,19 @@ void Tracer::for_each_coincidence(const Ray& ray, RayKind kind, const Hit& hit, 
     });
 }
 
-void Tracer::intersect_triangles(const Ray& ray, RayKind kind, bool coherent, Hit& hit, Int layer) const {
+void Tracer::intersect_triangles(const Ray& ray, RayKind kind, bool coherent, Hit& hit, Int rank) const {
     const Mask crowded = triangles_->intersect(scene_, ray, kind, coherent, slack_, hit);
-    hit.layers = 1;
+    hit.coincident = 1;
     hit.clearance = 0;
     if (none(crowded)) return;
     for_each_coincidence(ray, kind, hit, crowded, [&](int lane, const Coincidence& found) {
-        const auto layers = int(found.layers.size());
-        if (layers == 0) return;
-        const Crossing& chosen = found.layers[size_t(min(layer[lane], layers - 1))];
+        const auto count = int(found.crossings.size());
+        if (count == 0) return;
+        const Crossing& chosen = found.crossings[size_t(min(rank[lane], count - 1))];
         hit.instance.set(lane, chosen.instance);
         hit.triangle.set(lane, chosen.triangle);
-        hit.layers.set(lane, layers);
-        if (layers > 1) hit.clearance.set(lane, found.clearance);
+        hit.coincident.set(lane, count);
+        if (count > 1) hit.clearance.set(lane, found.clearance);
     });
 }
 
@@ -107,7 +108,7 @@ void Tracer::intersect_fields(std::span<const Ray> rays, RayKind kind, std::span
             assign(nearer, hit.t, roots[i].t);
             assign(nearer, hit.instance, instance.index);
             assign(nearer, hit.triangle, -1);
-            assign(nearer, hit.layers, 1);
+            assign(nearer, hit.coincident, 1);
         }
     }
 }

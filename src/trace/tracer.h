@@ -16,8 +16,8 @@ public:
 
     /// Fields are met at their true surface. `coherent` says that each packet's rays run close together.
     void intersect(std::span<const Ray> rays, RayKind kind, bool coherent, std::span<Hit> hits) const;
-    /// Where surfaces coincide, the hit is number `layer` of them.
-    void intersect_triangles(const Ray& ray, RayKind kind, bool coherent, Hit& hit, Int layer = 0) const;
+    /// Where surfaces coincide, the hit is number `rank` of them.
+    void intersect_triangles(const Ray& ray, RayKind kind, bool coherent, Hit& hit, Int rank = 0) const;
     /// Replaces those hits that a field lies in front of.
     void intersect_fields(std::span<const Ray> rays, RayKind kind, std::span<Hit> hits) const;
     /// All the surfaces in the place of each chosen lane's hit.

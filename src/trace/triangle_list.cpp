@@ -131,7 +131,7 @@ std::unique_ptr<TriangleIndex> build_triangle_list(const Scene& scene) {
     std::vector<TriangleId> all;
     for (size_t p = 0; p < scene.instances.size(); ++p) {
         const Instance& instance = scene.instances[p];
-        for (size_t t = 0; scene.traces_triangles_of(instance) && t < instance.mesh->triangles.size(); ++t)
+        for (size_t t = 0; scene.traces_triangles_of(instance) && t < instance.mesh()->triangles.size(); ++t)
             all.emplace_back(p, t);
     }
     return std::make_unique<TriangleList>(scene, all);
@@ -150,9 +150,9 @@ std::unique_ptr<TriangleIndex> list_large_occluders(const Scene& scene) {
         if (!scene.traces_triangles_of(instance) || scene.material_of(instance).is_hull ||
             needs_hit_filter(scene, instance) || area_of(instance.bounds()) < least_area)
             continue;
-        for (size_t t = 0; t < instance.mesh->triangles.size(); ++t) {
-            const double area =
-                length(area_vector(instance.mesh->corners(t, instance.world_from_object))) / 2;
+        const Matrix world_from_object = instance.world_from_object();
+        for (size_t t = 0; t < instance.mesh()->triangles.size(); ++t) {
+            const double area = length(area_vector(instance.mesh()->corners(t, world_from_object))) / 2;
             if (area > least_area) large.emplace_back(-area, TriangleId(p, t));
         }
     }

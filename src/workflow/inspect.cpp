@@ -22,12 +22,12 @@ Json describe_objects(const Scene& scene, double& total_area) {
     std::vector<Summary> summaries(scene.objects.size());
     for (const Instance& instance : scene.instances) {
         if (scene.material_of(instance).is_hull) continue;
-        Summary& summary = summaries[size_t(instance.object)];
+        Summary& summary = summaries[size_t(instance.object())];
         summary.materials.insert(scene.material_of(instance).name);
-        summary.field = instance.field.get();
-        if (instance.field) continue;
-        summary.triangles += instance.mesh->triangles.size();
-        summary.area += instance.mesh->area(instance.world_from_object);
+        summary.field = instance.field();
+        if (instance.field()) continue;
+        summary.triangles += instance.mesh()->triangles.size();
+        summary.area += instance.mesh()->area(instance.world_from_object());
     }
     Json objects = Json::array();
     for (size_t i = 0; i < summaries.size(); ++i) {

@@ -118,12 +118,36 @@ std::vector<bool> which_are_bodies(const Shells& found, std::span<const Mesh* co
 /// A model has an instance for each material, and those of one node come together.
 void for_each_node(Scene& scene, const std::function<void(std::span<Instance>)>& visit) {
     for (auto first = scene.instances.begin(), end = first; first != scene.instances.end(); first = end) {
+        const Matrix world_from_object = first->world_from_object();
         end = std::find_if(first + 1, scene.instances.end(), [&](const Instance& instance) {
-            return instance.object != first->object || instance.world_from_object != first->world_from_object;
+            return instance.object() != first->object() || instance.world_from_object() != world_from_object;
         });
         visit({first, end});
     }
 }
+
+/// Gives instances prototypes that differ from their own in one member, and shares those that are alike.
+template <class Value>
+class Amender {
+public:
+    Amender(Scene& scene, std::shared_ptr<const Value> Prototype::* member)
+        : scene_(scene), member_(member) {}
+
+    void set(Instance& instance, const std::shared_ptr<const Value>& value) {
+        const Prototype*& amended = made_[{instance.prototype, value.get()}];
+        if (amended == nullptr) {
+            Prototype copy = *instance.prototype;
+            copy.*member_ = value;
+            amended = scene_.keep(std::move(copy));
+        }
+        instance.prototype = amended;
+    }
+
+private:
+    Scene& scene_;
+    std::shared_ptr<const Value> Prototype::* member_;
+    std::map<std::pair<const Prototype*, const Value*>, const Prototype*> made_;
+};
 
 /// From the share of many points that lie inside it.
 float volume_of(const Field& field) {
@@ -144,6 +168,8 @@ float volume_of(const Field& field) {
 }  // namespace
 
 void measure_solids(Scene& scene, Cache& cache) {
+    if (std::ranges::none_of(scene.materials, &Material::is_solid)) return;
+    Amender volumes_of(scene, &Prototype::solid_volumes);
     using Volumes = std::vector<std::vector<float>>;
     for_each_node(scene, [&](std::span<Instance> instances) {
         std::vector<Instance*> solids;
@@ -151,13 +177,14 @@ void measure_solids(Scene& scene, Cache& cache) {
         CacheKey key("solid volumes");
         for (Instance& instance : instances) {
             if (!scene.material_of(instance).is_solid()) continue;
-            if (instance.field) {
-                instance.solid_volumes = std::make_shared<std::vector<float>>(1, volume_of(*instance.field));
+            if (instance.field()) {
+                volumes_of.set(instance,
+                               std::make_shared<std::vector<float>>(1, volume_of(*instance.field())));
                 continue;
             }
             solids.push_back(&instance);
-            meshes.push_back(instance.mesh.get());
-            key.hold(instance.mesh);
+            meshes.push_back(instance.mesh());
+            key.hold(instance.prototype->mesh);
         }
         if (solids.empty()) return;
         const auto volumes = cache.get<Volumes>(key, [&] {
@@ -169,29 +196,30 @@ void measure_solids(Scene& scene, Cache& cache) {
             }
             return all;
         });
-        for (size_t m = 0; m < solids.size(); ++m) solids[m]->solid_volumes = {volumes, &(*volumes)[m]};
+        for (size_t m = 0; m < solids.size(); ++m) volumes_of.set(*solids[m], {volumes, &(*volumes)[m]});
     });
 }
 
 uint64_t find_bodies(Scene& scene, Cache& cache) {
+    Amender bodies_of(scene, &Prototype::closes_a_body);
     uint64_t choice = 0;
     std::map<std::pair<const Shells*, std::vector<bool>>,
              std::vector<std::shared_ptr<const std::vector<bool>>>>
         known;
     for_each_node(scene, [&](std::span<Instance> instances) {
-        if (instances[0].field || instances[0].world_from_object.determinant() == 0 ||
+        if (instances[0].field() || instances[0].world_from_object().determinant() == 0 ||
             std::ranges::all_of(
                 instances, [&](const Instance& p) { return scene.material_of(p).state.cull == Cull::kBack; }))
             return;
         std::vector<const Mesh*> meshes;
         CacheKey key("shells");
         for (const Instance& instance : instances) {
-            meshes.push_back(instance.mesh.get());
-            key.hold(instance.mesh);
+            meshes.push_back(instance.mesh());
+            key.hold(instance.prototype->mesh);
         }
         const auto shells =
             cache.get<Shells>(key, [&] { return std::make_shared<Shells>(find_shells(meshes)); });
-        const Matrix object_from_world = inverse(instances[0].world_from_object);
+        const Matrix object_from_world = inverse(instances[0].world_from_object());
         std::vector<Vec3d> viewpoints{object_from_world.point(Vec3d(scene.camera.position))};
         for (const Light& light : scene.lights) {
             if (light.type != LightType::kDirectional)
@@ -205,7 +233,7 @@ uint64_t find_bodies(Scene& scene, Cache& cache) {
             for (const uint32_t shell : shells->of_triangles[m]) closes.push_back(is_body[shell]);
             answers.push_back(std::make_shared<std::vector<bool>>(std::move(closes)));
         }
-        for (size_t m = 0; m < instances.size(); ++m) instances[m].closes_a_body = answers[m];
+        for (size_t m = 0; m < instances.size(); ++m) bodies_of.set(instances[m], answers[m]);
     });
     return choice;
 }

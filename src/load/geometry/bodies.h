@@ -6,10 +6,10 @@
 
 namespace tehon {
 
-/// Sets Instance::solid_volumes.
+/// Sets Prototype::solid_volumes.
 void measure_solids(Scene& scene, Cache& cache);
 
-/// Sets Instance::closes_a_body. A material that draws backs does not say whether it is on a leaf or a rock,
+/// Sets Prototype::closes_a_body. A material that draws backs does not say whether it is on a leaf or a rock,
 /// and a probe in the rock is buried. A shell that holds the camera or a lamp is a room, and no body. Returns
 /// a hash of the choice, which a bake depends on.
 uint64_t find_bodies(Scene& scene, Cache& cache);

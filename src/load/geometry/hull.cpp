@@ -59,12 +59,12 @@ Vec3 screen_push(const Outline& outline, const Camera& camera, const Vec3& posit
 }
 
 Mesh make_hull(const Instance& instance, const Outline& outline, const Camera& camera) {
-    Mesh hull = with_normals(*instance.mesh);
+    Mesh hull = with_normals(*instance.mesh());
     const std::vector<Vec3f> directions = push_directions(hull, outline.averages_normals);
-    const Affine world_from_object(instance.world_from_object),
-        object_from_world(inverse(instance.world_from_object)),
-        for_normals(normal_matrix(instance.world_from_object));
-    const Float distance = length(Vec3f(instance.world_from_object.column(3)) - camera.position);
+    const Affine world_from_object(instance.world_from_object()),
+        object_from_world(inverse(instance.world_from_object())),
+        for_normals(normal_matrix(instance.world_from_object()));
+    const Float distance = length(Vec3f(instance.world_from_object().column(3)) - camera.position);
     const Float faded = outline.fade ? smoothstep(outline.fade->y, outline.fade->x, distance) : 1;
     for (size_t first = 0; first < hull.vertices.size(); first += kLanes) {
         const Mask lanes = lanes_below(int(hull.vertices.size() - first));
@@ -96,8 +96,8 @@ Mesh make_hull(const Instance& instance, const Outline& outline, const Camera& c
 CacheKey key_of_hull(const Instance& instance, const Outline& outline, const Camera& camera) {
     const TextureSlot& widths = outline.width_texture;
     CacheKey key("hull");
-    key.hold(instance.mesh)
-        .add(instance.world_from_object, outline.width, outline.space, outline.averages_normals,
+    key.hold(instance.prototype->mesh)
+        .add(instance.world_from_object(), outline.width, outline.space, outline.averages_normals,
              outline.thins_as_univrm);
     key.hold(widths.texture)
         .hold(widths.animation)
@@ -116,8 +116,8 @@ void add_outlines(Scene& scene, Cache& cache) {
     for (const Instance& instance : scene.instances) {
         instances.push_back(instance);
         const std::optional<Outline> outline = scene.material_of(instance).outline;
-        if (instance.field || !outline || outline->width == 0) continue;
-        if (hull_materials.try_emplace(instance.material, int(scene.materials.size())).second) {
+        if (instance.field() || !outline || outline->width == 0) continue;
+        if (hull_materials.try_emplace(instance.material(), int(scene.materials.size())).second) {
             Material& hull = scene.materials.emplace_back(Material(scene.material_of(instance)));
             hull.is_hull = true;
             hull.state.cull = Cull::kBack;
@@ -125,8 +125,10 @@ void add_outlines(Scene& scene, Cache& cache) {
         const auto hull = cache.get<Mesh>(key_of_hull(instance, *outline, scene.camera), [&] {
             return std::make_shared<Mesh>(make_hull(instance, *outline, scene.camera));
         });
-        instances.push_back(
-            {hull, instance.world_from_object, hull_materials[instance.material], instance.object, nullptr});
+        instances.push_back({scene.keep({.mesh = hull,
+                                         .material = hull_materials[instance.material()],
+                                         .object = instance.object(),
+                                         .world_from_model = instance.world_from_object()})});
     }
     scene.instances = std::move(instances);
 }

@@ -17,6 +17,21 @@ GltfObject instancing_of(const tinygltf::Node& node) {
     return GltfObject(node.extensions, "EXT_mesh_gpu_instancing").object("attributes");
 }
 
+/// The copies that EXT_mesh_gpu_instancing makes of a node's mesh. An attribute may be empty.
+struct GpuInstances {
+    Matrix model_from_node;
+    std::vector<float> moves, turns, scales;
+
+    static Vec3d triple(const float* at) { return {at[0], at[1], at[2]}; }
+    Vec4d rotation(size_t i) const {
+        return turns.empty() ? Vec4d{Vec3d(0), 1} : Vec4d{triple(&turns[4 * i]), turns[4 * i + 3]};
+    }
+    Matrix operator()(size_t i) const {
+        return model_from_node * compose(moves.empty() ? Vec3d(0) : triple(&moves[3 * i]), rotation(i),
+                                         scales.empty() ? Vec3d(1) : triple(&scales[3 * i]));
+    }
+};
+
 class SceneWalker {
 public:
     SceneWalker(std::shared_ptr<const GltfFile> file, const Matrix& scene_from_model, const Pose& pose,
@@ -40,6 +55,7 @@ public:
                     add_light(int(light.number("light", -1)), pose.world_from_node);
             });
         }
+        model_.placements[0] = [nodes = std::move(plain_nodes_)](size_t i) { return nodes[i]; };
         return std::move(model_);
     }
 
@@ -123,25 +139,22 @@ private:
         return joints;
     }
 
-    std::vector<Matrix> instances_of(const tinygltf::Node& node) const {
+    /// Where the node's copies of its mesh stand.
+    Model::Primitive place(const tinygltf::Node& node, const Matrix& model_from_node) {
         const GltfObject attributes = instancing_of(node);
-        if (!attributes) return {Matrix()};
+        if (!attributes) {
+            plain_nodes_.push_back(model_from_node);
+            return {.first = uint32_t(plain_nodes_.size() - 1)};
+        }
         const auto read = [&](const char* name, int width) {
             const int accessor = int(attributes.number(name, -1));
             return accessor == -1 ? std::vector<float>() : file_->floats(accessor, width);
         };
-        const std::vector<float> moves = read("TRANSLATION", 3), turns = read("ROTATION", 4),
-                                 scales = read("SCALE", 3);
-        std::vector<Matrix> instances(instance_count(node));
-        for (size_t i = 0; i < instances.size(); ++i) {
-            const auto element = [&](const std::vector<float>& all, std::vector<double> fallback) {
-                if (!all.empty()) std::copy_n(&all[i * fallback.size()], fallback.size(), fallback.begin());
-                return fallback;
-            };
-            instances[i] =
-                compose(element(moves, {0, 0, 0}), element(turns, {0, 0, 0, 1}), element(scales, {1, 1, 1}));
-        }
-        return instances;
+        GpuInstances copies{model_from_node, read("TRANSLATION", 3), read("ROTATION", 4), read("SCALE", 3)};
+        const size_t count = instance_count(node);
+        for (size_t i = 0; i < count; ++i) check_rotation(copies.rotation(i));
+        model_.placements.emplace_back(std::move(copies));
+        return {.placements = uint32_t(model_.placements.size() - 1), .count = uint32_t(count)};
     }
 
     /// Primitives that differ only in their material share one mesh, as do frames in which it keeps its
@@ -167,20 +180,17 @@ private:
         const tinygltf::Mesh& mesh = GltfFile::at(gltf_.meshes, node.mesh, "mesh");
         const std::vector<double>& weights = pose.morph_weights.empty() ? mesh.weights : pose.morph_weights;
         const std::vector<Matrix>& joints = joints_of(node);
-        const std::vector<Matrix> instances = instances_of(node);
+        // A skin has put its vertices in place already.
+        Model::Primitive placed = place(node, joints.empty() ? pose.world_from_node : Matrix());
         for (const tinygltf::Primitive& primitive : mesh.primitives) {
             if (!has_triangles(primitive)) {
                 inputs_.warn(fmt::format("{}: points and lines are not drawn", file_->path.string()));
                 continue;
             }
-            const std::shared_ptr<const Mesh> shared = mesh_of(primitive, weights, node.skin, joints);
-            if (shared->triangles.empty()) continue;
-            // A skin has put its vertices in place already.
-            for (const Matrix& instance : instances) {
-                model_.primitives.push_back({shared,
-                                             joints.empty() ? pose.world_from_node * instance : instance,
-                                             material_index(primitive.material)});
-            }
+            placed.mesh = mesh_of(primitive, weights, node.skin, joints);
+            if (placed.mesh->triangles.empty() || placed.count == 0) continue;
+            placed.material = material_index(primitive.material);
+            model_.primitives.push_back(placed);
         }
     }
 
@@ -220,6 +230,7 @@ private:
     Matrix scene_from_model_;
     Inputs& inputs_;
     Model model_;
+    std::vector<Matrix> plain_nodes_;
     std::map<int, int> materials_;
     std::map<int, std::vector<Matrix>> skins_;
     std::map<std::tuple<AttributeMap, std::vector<AttributeMap>, int, int, std::vector<double>, int>,

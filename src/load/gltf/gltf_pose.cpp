@@ -60,10 +60,17 @@ Numbers sample(const GltfFile& file, const tinygltf::AnimationSampler& sampler, 
 
 }  // namespace
 
-Matrix compose(std::span<const double> t, std::span<const double> r, std::span<const double> s) {
-    if (std::inner_product(r.begin(), r.end(), r.begin(), 0.0) == 0) fail("a rotation is [0, 0, 0, 0]");
-    return Matrix::translation({t[0], t[1], t[2]}) * Matrix::rotation(Vec4d{{r[0], r[1], r[2]}, r[3]}) *
-           Matrix::scaling({s[0], s[1], s[2]});
+void check_rotation(const Vec4d& quaternion) {
+    if (dot(quaternion.xyz, quaternion.xyz) + quaternion.w * quaternion.w == 0)
+        fail("a rotation is [0, 0, 0, 0]");
+}
+
+Matrix compose(const Vec3d& translation, const Vec4d& rotation, const Vec3d& scale) {
+    Matrix m = Matrix::rotation(rotation);
+    // Adding 0 turns -0 into it.
+    for (int r = 0; r < 3; ++r)
+        m[r] = {m[r][0] * scale.x + 0, m[r][1] * scale.y + 0, m[r][2] * scale.z + 0, translation[r] + 0};
+    return m;
 }
 
 Matrix matrix_of(std::span<const double> numbers) {
@@ -107,9 +114,12 @@ std::vector<NodePose> pose_nodes(const GltfFile& file, const Pose& pose) {
         };
         const Matrix local = with_context(fmt::format("node {}", i), [&] {
             if (!node.matrix.empty()) return matrix_of(numbers_or(node.matrix, Numbers(16), "matrix"));
-            return compose(numbers_or(current("translation", node.translation), {0, 0, 0}, "translation"),
-                           numbers_or(current("rotation", node.rotation), {0, 0, 0, 1}, "rotation"),
-                           numbers_or(current("scale", node.scale), {1, 1, 1}, "scale"));
+            const Numbers t = numbers_or(current("translation", node.translation), {0, 0, 0}, "translation"),
+                          r = numbers_or(current("rotation", node.rotation), {0, 0, 0, 1}, "rotation"),
+                          s = numbers_or(current("scale", node.scale), {1, 1, 1}, "scale");
+            const Vec4d rotation{{r[0], r[1], r[2]}, r[3]};
+            check_rotation(rotation);
+            return compose({t[0], t[1], t[2]}, rotation, {s[0], s[1], s[2]});
         });
         poses[i] = {parents[i] == -1 ? local : poses[size_t(parents[i])].world_from_node * local,
                     current("weights", node.weights)};

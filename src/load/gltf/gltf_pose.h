@@ -13,8 +13,8 @@ struct NodePose {
 
 std::vector<NodePose> pose_nodes(const GltfFile& file, const Pose& pose);
 
-Matrix compose(std::span<const double> translation, std::span<const double> rotation,
-               std::span<const double> scale);
+void check_rotation(const Vec4d& quaternion);
+Matrix compose(const Vec3d& translation, const Vec4d& rotation, const Vec3d& scale);
 /// From glTF's column-major order.
 Matrix matrix_of(std::span<const double> numbers);
 

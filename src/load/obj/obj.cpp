@@ -130,39 +130,39 @@ Model load_obj(const Path& path, const Matrix& scene_from_model, Inputs& inputs)
     std::vector<uint32_t> indices;
     std::vector<Triangle> triangles;
     std::vector<std::shared_ptr<Mesh>> meshes;
-    for_each_face(file, "usemtl",
-                  [&](std::span<ObjCorner> corners, const ObjChunk::Face& face, const ObjChunk::Switch& use) {
-                      if (std::exchange(last_use, &use) != &use) {
-                          material = materials.try_emplace(use.argument, int(materials.size())).first->second;
-                          if (size_t(material) == model.materials.size()) {
-                              model.primitives.push_back(
-                                  {meshes.emplace_back(std::make_shared<Mesh>()), Matrix(), material});
-                              libraries->uses.push_back({use.argument, use.line});
-                              model.materials.push_back({use.argument, [libraries, material](Inputs& from) {
-                                                             return load_mtl_material(*libraries,
-                                                                                      size_t(material), from);
-                                                         }});
-                          }
-                      }
-                      Mesh& mesh = *meshes[size_t(material)];
-                      polygon.clear();
-                      indices.clear();
-                      for (const ObjCorner& corner : corners) {
-                          polygon.push_back(file.positions[size_t(corner.position)]);
-                          indices.push_back(uint32_t(
-                              vertices.find(corner.position, {material, corner.uv, corner.normal}, [&] {
-                                  add_vertex(file, corner, mesh);
-                                  return int(mesh.vertices.size()) - 1;
-                              })));
-                      }
-                      try {
-                          triangulate(polygon, triangles);
-                      } catch (const Error& error) {
-                          fail("{}:{}: {}", name, face.line, error.what());
-                      }
-                      for (const Triangle& t : triangles)
-                          mesh.triangles.push_back({indices[t[0]], indices[t[1]], indices[t[2]]});
-                  });
+    for_each_face(
+        file, "usemtl",
+        [&](std::span<ObjCorner> corners, const ObjChunk::Face& face, const ObjChunk::Switch& use) {
+            if (std::exchange(last_use, &use) != &use) {
+                material = materials.try_emplace(use.argument, int(materials.size())).first->second;
+                if (size_t(material) == model.materials.size()) {
+                    model.primitives.push_back({meshes.emplace_back(std::make_shared<Mesh>()), material});
+                    libraries->uses.push_back({use.argument, use.line});
+                    model.materials.push_back({use.argument, [libraries, material](Inputs& from) {
+                                                   return load_mtl_material(*libraries, size_t(material),
+                                                                            from);
+                                               }});
+                }
+            }
+            Mesh& mesh = *meshes[size_t(material)];
+            polygon.clear();
+            indices.clear();
+            for (const ObjCorner& corner : corners) {
+                polygon.push_back(file.positions[size_t(corner.position)]);
+                indices.push_back(
+                    uint32_t(vertices.find(corner.position, {material, corner.uv, corner.normal}, [&] {
+                        add_vertex(file, corner, mesh);
+                        return int(mesh.vertices.size()) - 1;
+                    })));
+            }
+            try {
+                triangulate(polygon, triangles);
+            } catch (const Error& error) {
+                fail("{}:{}: {}", name, face.line, error.what());
+            }
+            for (const Triangle& t : triangles)
+                mesh.triangles.push_back({indices[t[0]], indices[t[1]], indices[t[2]]});
+        });
     for (const auto& mesh : meshes) mesh->finish(scene_from_model);
     for (const auto& [flaw, line] : file.flaws) inputs.warn(fmt::format("{}:{}: {}", name, line, flaw));
     if (!file.ignored.empty() && !model.primitives.empty())

@@ -45,10 +45,10 @@ uint64_t identity_of_bake(const LoadedScene& loaded) {
     if (loaded.follows_time) key.add(scene.time);
     if (loaded.follows_camera) key.add(scene.camera.right, scene.camera.up);
     for (const Instance& instance : scene.instances) {
-        if (!instance.field) continue;
-        key.add(instance.field->root, instance.field->march.variant);
-        instance.field->distance.add_values_to(key);
-        if (instance.field->effect) instance.field->effect->add_values_to(key);
+        if (!instance.field()) continue;
+        key.add(instance.field()->root, instance.field()->march.variant);
+        instance.field()->distance.add_values_to(key);
+        if (instance.field()->effect) instance.field()->effect->add_values_to(key);
     }
     if (const Medium* medium = scene.medium()) {
         const Vec3f farthest =

@@ -151,13 +151,13 @@ void compile_field(SceneReader& reader, Table& object, const Path& path, Languag
 
 }  // namespace
 
-void read_field(SceneReader& reader, Table& object, Instance& instance, Material& material) {
+void read_field(SceneReader& reader, Table& object, Prototype& prototype, Material& material) {
     const FileReference reference = object.file("sdf");
     const Language language = language_of(reference);
     const std::optional<Path> path = reader.inputs.find(reference);
     FieldFile file = path ? read_field_file(reader, object, *path, language) : FieldFile{};
     const RaymarchingSetup& setup = file.setup;
-    Field::Placement placement{instance.world_from_object,
+    Field::Placement placement{prototype.world_from_model,
                                object.choice<Bound>("bound", setup.placement.bound)};
     placement.world_space =
         object.choice<Space>("space", setup.placement.world_space ? Space::kWorld : Space::kObject) ==
@@ -175,10 +175,10 @@ void read_field(SceneReader& reader, Table& object, Instance& instance, Material
                                                       : field->march.camera_inside ? Cull::kOff
                                                                                    : Cull::kBack);
     reader.scene.objects.back().casts_shadows = object.boolean("casts_shadows", setup.casts_shadows);
-    instance.field = field;
+    prototype.field = field;
     if (placement.bound != Bound::kScreen) {
         const Shape shape = placement.bound == Bound::kSphere ? Shape::kSphere : Shape::kCube;
-        instance.mesh = reader.inputs.cached<Mesh>(
+        prototype.mesh = reader.inputs.cached<Mesh>(
             fmt::format("proxy {} {}", int(shape), int(reader.scene.convention)),
             [&] { return std::make_shared<Mesh>(make_shape(shape, reader.axes())); });
     }

@@ -9,8 +9,10 @@ namespace {
 
 /// Takes a model's placements into the scene's axes, as an engine's importer does.
 void import_into(const Axes& axes, Model& model) {
-    for (Model::Primitive& primitive : model.primitives)
-        primitive.transform = axes.scene_from_model * primitive.transform * inverse(axes.scene_from_model);
+    for (Placements& placements : model.placements) {
+        placements = [own = std::move(placements), to = axes.scene_from_model,
+                      from = inverse(axes.scene_from_model)](size_t i) { return to * own(i) * from; };
+    }
 }
 
 void warn_of_collapsed_triangles(const Model& model, const Path& path, Inputs& inputs) {
@@ -47,18 +49,18 @@ public:
             {name, table.boolean("shadows_only", false), table.boolean("casts_shadows", true)});
         read_baked_lighting(table, scene_.objects.back());
         table.at_most_one_of({"mesh", "shape", "sdf", "particles"});
-        Instance instance{.world_from_object = read_placement(table, scene_.convention),
-                          .object = int(scene_.objects.size()) - 1};
-        if (table.has("mesh")) return add_model(table, instance);
+        Prototype prototype{.object = int(scene_.objects.size()) - 1,
+                            .world_from_model = read_placement(table, scene_.convention)};
+        if (table.has("mesh")) return add_model(table, prototype);
         if (table.has("sdf")) {
             Material material = table.has("material") ? defined_material(table, "material") : Material{};
-            read_field(reader_, table, instance, material);
-            instance.material = add_material(std::move(material));
+            read_field(reader_, table, prototype, material);
+            prototype.material = add_material(std::move(material));
         } else if (table.has("particles")) {
-            instance.mesh = read_particles(reader_, table.table("particles"), instance.world_from_object);
+            prototype.mesh = read_particles(reader_, table.table("particles"), prototype.world_from_model);
             Material material = table.has("material") ? defined_material(table, "material") : Material{};
             material.uses_vertex_colors = true;
-            instance.material = add_material(std::move(material));
+            prototype.material = add_material(std::move(material));
         } else {
             if (!table.has("shape")) {
                 table.has("material");
@@ -66,17 +68,18 @@ public:
                 table.refuse("", "needs a mesh, a shape, an sdf or particles");
             }
             const Shape shape = table.choice<Shape>("shape", {});
-            instance.mesh = reader_.inputs.cache.get<Mesh>(
+            prototype.mesh = reader_.inputs.cache.get<Mesh>(
                 CacheKey("shape").add(shape, scene_.convention),
                 [&] { return std::make_shared<Mesh>(make_shape(shape, reader_.axes())); });
-            instance.material = table.has("material") ? named_material(table, "material") : add_material({});
+            prototype.material = table.has("material") ? named_material(table, "material") : add_material({});
         }
-        add_instance(table, instance);
+        add_instance(table, {add_prototype(table, prototype)});
     }
 
 private:
     void read_baked_lighting(Table& table, Object& object) {
-        if (table.has("layers")) object.layers = uint32_t(table.number("layers", 1, {0, 0xffffffffU}));
+        if (table.has("layers"))
+            object.rendering_layers = uint32_t(table.number("layers", 1, {0, 0xffffffffU}));
         table.at_most_one_of({"sh", "lightmap"});
         if (table.has("sh")) {
             object.probe = read_sh(table, "sh");
@@ -181,17 +184,29 @@ private:
         return material;
     }
 
-    void add_model(Table& table, const Instance& whole) {
+    void add_model(Table& table, const Prototype& whole) {
         const std::shared_ptr<const Model> model = load_model(table);
-        if (scene_.instances.size() + model->primitives.size() > kMaxInstances)
+        size_t count = scene_.instances.size();
+        for (const Model::Primitive& primitive : model->primitives) count += primitive.count;
+        if (count > kMaxInstances)
             table.refuse("mesh",
                          fmt::format("takes the scene past the limit of {} instances", kMaxInstances));
+        scene_.instances.reserve(std::bit_ceil(count));
         const std::vector<int> materials = materials_for(table, model);
-        for (const Model::Primitive& primitive : model->primitives) {
-            add_instance(table, {primitive.mesh, whole.world_from_object * primitive.transform,
-                                 materials[size_t(primitive.material)], whole.object, nullptr});
+        std::map<std::tuple<const Mesh*, int, uint32_t>, const Prototype*> prototypes;
+        for (const auto& [mesh, material, placements, first, copies] : model->primitives) {
+            const Prototype*& prototype = prototypes[{mesh.get(), material, placements}];
+            if (prototype == nullptr) {
+                prototype = add_prototype(table, {mesh,
+                                                  nullptr,
+                                                  materials[size_t(material)],
+                                                  whole.object,
+                                                  whole.world_from_model,
+                                                  {model, &model->placements[placements]}});
+            }
+            for (uint32_t i = 0; i < copies; ++i) add_instance(table, {prototype, first + i});
         }
-        const Matrix world_from_model = whole.world_from_object * reader_.axes().scene_from_model;
+        const Matrix world_from_model = whole.world_from_model * reader_.axes().scene_from_model;
         const auto metre = float(reader_.axes().units_per_metre);
         const bool keeps_lights = table.boolean("lights", true);
         for (Light light : keeps_lights ? model->lights : std::vector<Light>()) {
@@ -210,27 +225,33 @@ private:
         }
     }
 
-    void add_instance(Table& table, Instance instance) {
-        if (instance.mesh) {
-            for (int i = 0; i < 8; ++i) {
-                const Vec3d corner =
-                    abs(instance.world_from_object.point(Vec3d(instance.mesh->bounds.corner(i))));
-                if (!(corner.x + corner.y + corner.z <= kMaxCoordinate))
-                    table.refuse(
-                        "", fmt::format("reaches past the limit of {:g} from the origin", kMaxCoordinate));
-            }
-            const TextureSlot& normal_map = scene_.material_of(instance).normal_texture;
-            const Custom* custom = scene_.material_of(instance).as<Custom>();
+    void add_instance(Table& table, const Instance& instance) {
+        const Matrix world_from_object = instance.world_from_object();
+        for (int i = 0; instance.mesh() && i < 8; ++i) {
+            const Vec3d corner = abs(world_from_object.point(Vec3d(instance.mesh()->bounds.corner(i))));
+            if (!(corner.x + corner.y + corner.z <= kMaxCoordinate))
+                table.refuse("",
+                             fmt::format("reaches past the limit of {:g} from the origin", kMaxCoordinate));
+        }
+        scene_.instances.push_back(instance);
+    }
+
+    const Prototype* add_prototype(Table& table, Prototype prototype) {
+        if (prototype.mesh) {
+            const Material& material = scene_.materials[size_t(prototype.material)];
+            const TextureSlot& normal_map = material.normal_texture;
+            const Custom* custom = material.as<Custom>();
             if ((normal_map || (custom != nullptr && custom->reads_tangents)) &&
-                !instance.mesh->has_tangents && !table.has("particles")) {
-                instance.mesh = reader_.inputs.cache.get<Mesh>(
-                    CacheKey("tangents").hold(instance.mesh).add(normal_map.uv_set),
-                    [&] { return std::make_shared<Mesh>(with_tangents(*instance.mesh, normal_map.uv_set)); });
+                !prototype.mesh->has_tangents && !table.has("particles")) {
+                prototype.mesh = reader_.inputs.cache.get<Mesh>(
+                    CacheKey("tangents").hold(prototype.mesh).add(normal_map.uv_set), [&] {
+                        return std::make_shared<Mesh>(with_tangents(*prototype.mesh, normal_map.uv_set));
+                    });
             }
-            if (instance.mesh->triangles.size() > kMaxTriangles)
+            if (prototype.mesh->triangles.size() > kMaxTriangles)
                 table.refuse("", fmt::format("has a mesh past the limit of {} triangles", kMaxTriangles));
         }
-        scene_.instances.push_back(std::move(instance));
+        return scene_.keep(std::move(prototype));
     }
 
     SceneReader& reader_;

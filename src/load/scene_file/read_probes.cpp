@@ -48,7 +48,7 @@ void check_custom(const Scene& scene, Table& table) {
 Box box_round_scene(const Scene& scene, Table& table, float spacing) {
     Box box = scene.bounds();
     for (const Instance& instance : scene.instances) {
-        if (instance.field && instance.field->is_bounded()) box.include(instance.bounds());
+        if (instance.field() && instance.field()->is_bounded()) box.include(instance.bounds());
     }
     if (box.empty())
         table.refuse("min", "is needed, with max, since the scene has nothing with bounds to fit");

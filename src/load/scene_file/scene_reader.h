@@ -51,7 +51,7 @@ TextureSlot read_texture_slot(SceneReader& reader, Table& table, std::string_vie
                               Texture::Content content, TextureUse use = TextureUse::kMaterial);
 
 /// Sets the instance's field and proxy. It may change the instance's material.
-void read_field(SceneReader& reader, Table& object, Instance& instance, Material& material);
+void read_field(SceneReader& reader, Table& object, Prototype& prototype, Material& material);
 
 /// From `position`, `rotation` and `scale`, or from `matrix`.
 Matrix read_placement(Table& table, Convention convention);

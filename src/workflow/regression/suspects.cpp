@@ -112,7 +112,7 @@ void add_material_suspects(const Scene& scene, size_t index, Suspects& all) {
 
 void add_instance_suspects(const Scene& scene, const Instance& instance, Suspects& all) {
     const std::string& name = scene.object_of(instance).name;
-    const int object = instance.object;
+    const int object = instance.object();
     if (std::ranges::any_of(scene.materials, &Material::is_hull)) {
         all.push_back({{"outline-missing", "The outlines are missing."}, [](Scene& s) {
                            std::erase_if(s.instances,
@@ -120,9 +120,9 @@ void add_instance_suspects(const Scene& scene, const Instance& instance, Suspect
                        }});
     }
     all.push_back({{"object-missing", fmt::format("The object {} is missing.", name)}, [=](Scene& s) {
-                       std::erase_if(s.instances, [&](const Instance& p) { return p.object == object; });
+                       std::erase_if(s.instances, [&](const Instance& p) { return p.object() == object; });
                    }});
-    add_material_suspects(scene, size_t(instance.material), all);
+    add_material_suspects(scene, size_t(instance.material()), all);
 }
 
 void add_light_suspects(const Scene& scene, Suspects& all) {
@@ -223,7 +223,7 @@ std::vector<LightingTerm> lighting_terms(const Scene& scene, const Instance* ins
     if (instance != nullptr) {
         terms.push_back({"material-color",
                          fmt::format("The colour of the material {} is", scene.material_of(*instance).name),
-                         [index = size_t(instance->material)](Scene& s, const Vec3f& f) {
+                         [index = size_t(instance->material())](Scene& s, const Vec3f& f) {
                              s.materials[index].color.xyz = s.materials[index].color.xyz * f;
                          },
                          true, true});
