@@ -1,24 +1,11 @@
 #include "image/texture.h"
 
-#include "base/cost.h"
 #include "base/parallel.h"
 #include "image/color.h"
-#include "math/rows.h"
+#include "image/mip_chain.h"
 
 namespace tehon {
 namespace {
-
-/// The texel that whole coordinate `i` reads in a row of `size`. Always inside it, even for NaN.
-Int wrapped(Wrap wrap, Float i, Float size) {
-    if (wrap == Wrap::kMirrorOnce) {
-        i = max(i, -1 - i);
-    } else if (wrap != Wrap::kClamp) {
-        const Float period = wrap == Wrap::kMirror ? 2 * size : size;
-        i -= period * floor((i + 0.5f) / period);
-        if (wrap == Wrap::kMirror) i = min(i, period - 1 - i);
-    }
-    return nearest_int(clamp(i, 0, size - 1));
-}
 
 /// By the formulas of the OpenGL specification and its EXT_texture_filter_anisotropic.
 struct Footprint {
@@ -38,143 +25,92 @@ TEHON_INLINE Footprint footprint_of(const Gradient& gradient, Vec2 size, int ani
 
 constexpr Sampler kClamped{.wrap_u = Wrap::kClamp, .wrap_v = Wrap::kClamp};
 
-}  // namespace
+using Content = Texture::Content;
 
-Texture::Texture(const Image& image, Content content) : is_float_(image.integer_bits == 0) {
-    fill(finest_, {&image, 1}, content);
-    if (!image.mips.empty()) std::call_once(mips_made_, [&] { fill(mips_, image.mips, content); });
+/// The plane of a picture that a texture's alpha comes from.
+std::optional<int> alpha_of(const Image& image, Content content) {
+    if (content == Content::kOpaqueColor || content == Content::kOpaqueData) return {};
+    return image.find("A") || content != Content::kOpacity ? image.find("A") : image.color_channels()[0];
 }
 
-void Texture::fill(Levels& levels, std::span<const Image> images, Content content) const {
-    std::vector<Vec2i> sizes;
-    for (const Image& image : images) sizes.push_back({image.width(), image.height()});
-    allocate(levels, sizes);
-    const bool decode = (content == Content::kColor || content == Content::kOpaqueColor) && !is_float_;
-    for (size_t level = 0; level < images.size(); ++level) {
-        const Image& image = images[level];
-        const ColorView colors(image);
-        auto alpha = content == Content::kOpaqueColor || content == Content::kOpaqueData ? std::nullopt
-                                                                                         : image.find("A");
-        if (!alpha && content == Content::kOpacity) alpha = image.color_channels()[0];
+/// Whether `holds` is true of every sample of every level.
+bool all_samples(const Image& image, Mask (*holds)(Float)) {
+    for (int c = 0; c < int(image.channels().size()); ++c) {
+        for (size_t i = 0; i < image.pixel_count(); i += kLanes) {
+            if (any(lanes_below(int(image.pixel_count() - i)) & !holds(Float::load(image.plane(c) + i))))
+                return false;
+        }
+    }
+    return std::ranges::all_of(image.mips, [&](const Image& level) { return all_samples(level, holds); });
+}
+
+/// The narrowest that loses nothing, if there is one.
+std::optional<SampleType> exact_type_of(const Image& image) {
+    if (image.integer_bits == 0)
+        return all_samples(image, [](Float x) { return round_to_half(x) == x; }) ? SampleType::kHalf
+                                                                                 : SampleType::kFloat;
+    if (all_samples(image, [](Float x) { return quantize(x, 8) == x; })) return SampleType::kUnorm8;
+    if (all_samples(image, [](Float x) { return quantize(x, 16) == x; })) return SampleType::kUnorm16;
+    return {};
+}
+
+Texels interleaved(std::span<const Image> levels, Content content, SampleType type, bool decodes) {
+    const std::array<int, 3> colors = levels[0].color_channels();
+    const int channels = (colors[0] == colors[2] ? 1 : 3) + (alpha_of(levels[0], content) ? 1 : 0);
+    size_t start = 0;
+    for (const Image& image : levels) start += image.pixel_count();
+    Texels texels({type, channels}, std::exchange(start, 0));
+    for (const Image& image : levels) {
+        const ColorView view(image);
+        const std::optional<int> alpha = alpha_of(image, content);
         const auto columns = size_t(image.width()), rows = size_t(image.height());
         parallel_chunks(rows, 64, [&](size_t begin, size_t end) {
             for (size_t y = begin; y < end; ++y) {
                 for (size_t x = 0; x < columns; x += kLanes) {
                     const size_t pixel = (rows - 1 - y) * columns + x;
-                    const Vec3 color = colors.packet(pixel);
-                    store(levels, size_t(levels.starts[level]) + y * columns + x, int(columns - x),
-                          {decode ? linear_from_srgb(color) : color,
-                           alpha ? Float::load(image.plane(*alpha) + pixel) : 1});
+                    const Vec3 color = view.packet(pixel);
+                    texels.write(start + y * columns + x, int(columns - x),
+                                 {decodes ? linear_from_srgb(color) : color,
+                                  alpha ? Float::load(image.plane(*alpha) + pixel) : 1});
                 }
             }
         });
+        start += image.pixel_count();
     }
+    return texels;
 }
 
-void Texture::allocate(Levels& levels, std::vector<Vec2i> sizes) const {
-    size_t texels = 0;
-    for (const Vec2i size : sizes) {
-        levels.starts.push_back(int32_t(texels));
-        texels += size_t(size.x) * size_t(size.y);
-    }
-    levels.sizes = std::move(sizes);
-    if (is_float_) {
-        levels.floats = Buffer<Vec4f>(texels);
-    } else {
-        levels.unorm16 = Buffer<int32_t>(2 * texels);
-    }
+std::shared_ptr<const StoredLevels> levels_of(const Image& image, Content content, SampleType type,
+                                              bool decodes) {
+    return std::make_shared<StoredLevels>(
+        StoredLevels{{image.width(), image.height()},
+                     interleaved({&image, 1}, content, type, decodes),
+                     int(image.mips.size()),
+                     image.mips.empty() ? Texels() : interleaved(image.mips, content, type, decodes),
+                     !image.has_transparency() && content != Content::kOpacity});
 }
 
-void Texture::store(Levels& levels, size_t first, int count, const Vec4& texels) const {
-    const auto pair = [](Float low, Float high) {
-        return nearest_int(saturate(low) * 65535) | nearest_int(saturate(high) * 65535) << 16;
-    };
-    const Int red_green = pair(texels.xyz.x, texels.xyz.y);
-    const Int blue_alpha = pair(texels.xyz.z, texels.w);
-    for (int lane = 0; lane < min(count, kLanes); ++lane) {
-        const size_t i = first + size_t(lane);
-        if (is_float_) {
-            levels.floats[i] = {lane_of(texels.xyz, lane), texels.w[lane]};
-        } else {
-            levels.unorm16[2 * i] = red_green[lane];
-            levels.unorm16[2 * i + 1] = blue_alpha[lane];
-        }
-    }
+}  // namespace
+
+Texture::Texture(std::shared_ptr<const MipChain> levels)
+    : levels_(std::move(levels)), size_(levels_->size_of(0)) {}
+
+Texture::Texture(const Image& image, Content content) : size_{image.width(), image.height()} {
+    const bool is_srgb =
+        (content == Content::kColor || content == Content::kOpaqueColor) && image.integer_bits != 0;
+    const std::optional<SampleType> type = exact_type_of(image);
+    const auto stored = levels_of(image, content, type.value_or(SampleType::kUnorm16), false);
+    // Samples that lie between the codes are decoded before they are rounded.
+    levels_ = is_srgb && !type
+                  ? std::make_shared<MipChain>(levels_of(image, content, SampleType::kUnorm16, true), false)
+                  : std::make_shared<MipChain>(stored, is_srgb);
+    if (is_srgb) undecoded_ = std::make_shared<Texture>(std::make_shared<MipChain>(stored, false));
 }
 
-Vec4 Texture::fetch(const Levels& levels, Int index) const {
-    if (is_float_) return load_rows(rows_at(levels.floats.data(), index));
-    RowPointers rows;
-    for (int lane = 0; lane < kLanes; ++lane) {
-        rows[lane] = reinterpret_cast<const float*>(&levels.unorm16[2 * size_t(index[lane])]);
-    }
-    const Vec3 words = load_rows(rows).xyz;
-    const auto half = [](Float word, int shift) { return to_float((bits_as<Int>(word) >> shift) & 0xffff); };
-    return Vec4{{half(words.x, 0), half(words.x, 16), half(words.y, 0)}, half(words.y, 16)} * (1.f / 65535);
-}
-
-Vec4 Texture::filter(const Levels& levels, const Level& level, const Sampler& sampler, Mask point,
-                     Vec2 uv) const {
-    add_cost(Cost::kTextureFetches, kLanes);
-    const Vec2 size{to_float(level.width), to_float(level.height)};
-    const Float shift = keep(!point, Float(0.5f));
-    const Vec2 position = uv * size - Vec2{shift, shift};
-    const Vec2 low{floor(position.x) + float(sampler.offset_u), floor(position.y) + float(sampler.offset_v)};
-    const Int left = wrapped(sampler.wrap_u, low.x, size.x);
-    const Int bottom = level.start + wrapped(sampler.wrap_v, low.y, size.y) * level.width;
-    const Vec4 first = fetch(levels, bottom + left);
-    if (all(point)) return first;
-    const Int right = wrapped(sampler.wrap_u, low.x + 1, size.x);
-    const Int top = level.start + wrapped(sampler.wrap_v, low.y + 1, size.y) * level.width;
-    const Float across = keep(!point, saturate(frac(position.x)));
-    return lerp(lerp(first, fetch(levels, bottom + right), across),
-                lerp(fetch(levels, top + left), fetch(levels, top + right), across),
-                keep(!point, saturate(frac(position.y))));
-}
-
-const Texture::Levels& Texture::mips() const {
-    std::call_once(mips_made_, [this] {
-        std::vector<Vec2i> sizes;
-        for (Vec2i size = finest_.sizes[0]; sizes.empty() || size.x > 1 || size.y > 1;) {
-            size = {max(1, size.x / 2), max(1, size.y / 2)};
-            sizes.push_back(size);
-        }
-        allocate(mips_, sizes);
-        // Each texel is a bilinear read of the level before: a 2x2 mean where the size is even.
-        for (size_t i = 0; i < sizes.size(); ++i) {
-            const Levels& source = i == 0 ? finest_ : mips_;
-            const size_t s = i == 0 ? 0 : i - 1;
-            const Level finer{source.sizes[s].x, source.sizes[s].y, source.starts[s]};
-            const auto [w, h] = sizes[i];
-            for (int y = 0; y < h; ++y) {
-                for (int x = 0; x < w; x += kLanes) {
-                    const Vec2 uv{(Float::iota() + (float(x) + 0.5f)) / float(w),
-                                  (float(y) + 0.5f) / float(h)};
-                    store(mips_, size_t(mips_.starts[i]) + size_t(y * w + x), w - x,
-                          filter(source, finer, kClamped, false, uv));
-                }
-            }
-        }
-    });
-    return mips_;
-}
+Vec4 Texture::texel(Int x, Int y) const { return levels_->texel(x, y); }
 
 Vec4 Texture::sample(const Sampler& sampler, Vec2 uv) const {
-    return filter(finest_, {width(), height(), 0}, sampler, sampler.magnify == Filter::kPoint, uv);
-}
-
-Texture::Level Texture::mip_level(Int level) const {
-    const Levels& levels = mips();
-    const Int mip = clamp(level, 1, int(levels.sizes.size()));
-    return {max(Int(width()) >> mip, 1), max(Int(height()) >> mip, 1), gather(levels.starts.data(), mip - 1)};
-}
-
-Vec4 Texture::sample_level(const Sampler& sampler, Mask point, Vec2 uv, Int level) const {
-    const Mask finest = level == 0;
-    Vec4 result{};
-    if (any(finest)) result = filter(finest_, {width(), height(), 0}, sampler, point, uv);
-    if (all(finest)) return result;
-    return select(finest, result, filter(mips(), mip_level(level), sampler, point, uv));
+    return levels_->sample(sampler, sampler.magnify == Filter::kPoint, uv);
 }
 
 Vec4 Texture::sample(const Sampler& sampler, Vec2 uv, Float level) const {
@@ -183,9 +119,9 @@ Vec4 Texture::sample(const Sampler& sampler, Vec2 uv, Float level) const {
     level = sampler.mips == MipFilter::kNone ? Float(0) : clamp(level, 0, 16);
     if (sampler.mips == MipFilter::kNearest) level = ceil(level - 0.5f);
     const Int finer = to_int(level);
-    const Vec4 result = sample_level(sampler, point, uv, finer);
+    const Vec4 result = levels_->sample(sampler, point, uv, finer);
     const Float blend = frac(level);
-    return all(blend == 0) ? result : lerp(result, sample_level(sampler, point, uv, finer + 1), blend);
+    return all(blend == 0) ? result : lerp(result, levels_->sample(sampler, point, uv, finer + 1), blend);
 }
 
 Vec4 Texture::sample(const Sampler& sampler, Vec2 uv, const Gradient& gradient) const {
@@ -206,17 +142,14 @@ Float Texture::level_of_detail(const Sampler& sampler, const Gradient& gradient)
 
 int Texture::level_count(const Sampler& sampler) const {
     if (sampler.mips == MipFilter::kNone || (width() == 1 && height() == 1)) return 1;
-    return 1 + int(mips().sizes.size());
+    return 1 + levels_->mip_count();
 }
 
 Vec4 Texture::texel(const Sampler& sampler, Int x, Int y, Int level) const {
-    Vec4 result{};
-    const auto read = [&](Mask lanes, const Levels& levels, const Level& from) {
-        lanes &= (x >= 0) & (x < from.width) & (y >= 0) & (y < from.height);
-        assign(lanes, result, fetch(levels, keep(lanes, from.start + y * from.width + x)));
-    };
-    read(level == 0, finest_, {width(), height(), 0});
-    if (any(level > 0)) read((level > 0) & (level < level_count(sampler)), mips(), mip_level(level));
+    const Mask in_finest = (level == 0) & (x >= 0) & (x < width()) & (y >= 0) & (y < height());
+    const Mask in_mips = (level > 0) & (level < level_count(sampler));
+    Vec4 result = select(in_finest, texel(keep(in_finest, x), keep(in_finest, y)), Vec4{});
+    if (any(in_mips)) assign(in_mips, result, levels_->mip_texel(x, y, level));
     return result;
 }
 

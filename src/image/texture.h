@@ -1,6 +1,7 @@
 // Textures, filtered as a GPU filters them.
 #pragma once
 
+#include <memory>
 #include <mutex>
 
 #include "base/names.h"
@@ -33,6 +34,8 @@ struct Gradient {
     Vec2 dx, dy;
 };
 
+class MipChain;
+
 /// Linear RGBA texels. (0, 0) is the picture's bottom left, as in Unity, OpenGL and OBJ.
 class Texture {
 public:
@@ -45,12 +48,13 @@ public:
     };
 
     Texture(const Image& image, Content content);
+    explicit Texture(std::shared_ptr<const MipChain> levels);
 
-    int width() const { return finest_.sizes[0].x; }
-    int height() const { return finest_.sizes[0].y; }
+    int width() const { return size_.x; }
+    int height() const { return size_.y; }
 
     /// A texel of the finest level, which must lie inside it.
-    Vec4 texel(Int x, Int y) const { return fetch(finest_, y * width() + x); }
+    Vec4 texel(Int x, Int y) const;
     /// A texel of any level. What lies outside reads as 0, as in Direct3D.
     Vec4 texel(const Sampler& sampler, Int x, Int y, Int level) const;
     /// One channel of the four texels that a bilinear read would mix: top left, top right, bottom right,
@@ -69,34 +73,15 @@ public:
     /// The mean of all texels.
     Vec3f average() const;
 
+    /// The same texels, with no sRGB decoded. Null stays null.
+    friend std::shared_ptr<const Texture> in_gamma_space(const std::shared_ptr<const Texture>& texture) {
+        return texture && texture->undecoded_ ? texture->undecoded_ : texture;
+    }
+
 private:
-    /// Levels end to end. Integer pictures are kept in 16 bits, which holds sRGB's values to 8e-6.
-    struct Levels {
-        std::vector<Vec2i> sizes;
-        std::vector<int32_t> starts;
-        Buffer<int32_t> unorm16;  ///< Two words a texel.
-        Buffer<Vec4f> floats;
-    };
-    /// The size and place of the level that each lane reads.
-    struct Level {
-        Int width, height, start;
-    };
-
-    void allocate(Levels& levels, std::vector<Vec2i> sizes) const;
-    void fill(Levels& levels, std::span<const Image> images, Content content) const;
-    void store(Levels& levels, size_t first, int count, const Vec4& texels) const;
-    Vec4 fetch(const Levels& levels, Int index) const;
-    Vec4 filter(const Levels& levels, const Level& level, const Sampler& sampler, Mask point, Vec2 uv) const;
-    /// Of levels 1 and up; the nearest, if there is no such level.
-    Level mip_level(Int level) const;
-    Vec4 sample_level(const Sampler& sampler, Mask point, Vec2 uv, Int level) const;
-    /// Levels 1 and up: the file's own, or else made when first needed.
-    const Levels& mips() const;
-
-    bool is_float_;
-    Levels finest_;
-    mutable Levels mips_;
-    mutable std::once_flag mips_made_;
+    std::shared_ptr<const MipChain> levels_;
+    Vec2i size_;
+    std::shared_ptr<const Texture> undecoded_;
 };
 
 }  // namespace tehon

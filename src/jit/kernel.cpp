@@ -124,7 +124,9 @@ void Kernel::bind(const Uniform& uniform, const Property& property) {
         return;
     }
     if (is_texture) fail("is a texture in {}, but is given numbers", program_->name);
-    std::vector<double> numbers = std::get<std::vector<double>>(property);
+    const auto* color = std::get_if<ColorProperty>(&property);
+    if (color != nullptr) gamma_values_.emplace_back(&uniform, color->gamma);
+    std::vector<double> numbers = color != nullptr ? color->linear : std::get<std::vector<double>>(property);
     const size_t wanted = uniform.scalars.size();
     // As in Unity, a colour without alpha is opaque, and a four-vector can set a shorter one.
     if (numbers.size() == 3 && wanted == 4) numbers.push_back(1);
@@ -137,6 +139,13 @@ void Kernel::bind(const Uniform& uniform, const Property& property) {
                        ? std::bit_cast<uint32_t>(float(numbers[i]))
                        : uint32_t(int64_t(clamp(numbers[i], -0x1p31, 0x1p32 - 1)));
     }
+}
+
+Kernel Kernel::in_gamma_space() const {
+    Kernel result = *this;
+    for (const auto& [uniform, numbers] : gamma_values_) result.bind(*uniform, numbers);
+    result.textures_.leave_undecoded();
+    return result;
 }
 
 void Kernel::add_values_to(CacheKey& key) const {

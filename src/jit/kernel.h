@@ -22,7 +22,12 @@ struct Program {
 std::shared_ptr<const Program> compile_program(const ShaderSource& source, const Harness& harness,
                                                const std::set<std::string>& settings);
 
-using Property = std::variant<std::vector<double>, SampledTexture>;
+/// Numbers that a shader gets in its project's colour space.
+struct ColorProperty {
+    std::vector<double> linear, gamma;
+};
+
+using Property = std::variant<std::vector<double>, ColorProperty, SampledTexture>;
 using Properties = std::map<std::string, Property>;
 
 /// The first float of every record.
@@ -36,6 +41,9 @@ public:
     Kernel() = default;
     /// Globals with no property are 0, and textures grey.
     Kernel(std::shared_ptr<const Program> program, const Properties& properties);
+
+    /// With its colours encoded, and its textures not decoded.
+    Kernel in_gamma_space() const;
 
     const Program& program() const { return *program_; }
     bool reads(std::string_view global) const {
@@ -60,6 +68,7 @@ private:
 
     std::shared_ptr<const Program> program_;
     std::vector<uint32_t> uniforms_;
+    std::vector<std::pair<const Uniform*, std::vector<double>>> gamma_values_;
     TextureUnits textures_;
     std::vector<std::string> unset_;
 };

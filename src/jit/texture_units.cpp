@@ -76,6 +76,10 @@ uint32_t TextureUnits::add(const Sampler& sampler) {
     return std::bit_cast<uint32_t>(TextureHandle{.sampler = add_unit(samplers_, sampler)});
 }
 
+void TextureUnits::leave_undecoded() {
+    for (SampledTexture& unit : textures_) unit.texture = in_gamma_space(unit.texture);
+}
+
 Sampler TextureUnits::sampler_of(TextureHandle handle) const {
     const Sampler& own = textures_[handle.texture - 1].sampler;
     Sampler sampler =

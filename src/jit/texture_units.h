@@ -22,6 +22,9 @@ public:
     uint32_t add(const SampledTexture& texture);
     uint32_t add(const Sampler& sampler);
 
+    /// As a gamma-space project has them.
+    void leave_undecoded();
+
     /// A texture that was never set is one grey texel.
     Vec4 read(TextureRead::Kind kind, const TextureRead& read) const;
 

@@ -88,21 +88,11 @@ std::shared_ptr<const Texture> Inputs::texture(const FileReference& reference, T
                                                TextureUse use) {
     const std::optional<Path> path = find(reference);
     if (!path) return nullptr;
-    return cached<Texture>(
-        fmt::format("texture {} {} {} {}", int(content), int(as_read(content)), int(use), path->string()),
-        [&] {
-            return with_context(reference.place, [&] {
-                return make_texture(image(*path, content), as_read(content), path->string(), use);
-            });
+    return cached<Texture>(fmt::format("texture {} {} {}", int(content), int(use), path->string()), [&] {
+        return with_context(reference.place, [&] {
+            return make_texture(image(*path, content), content, path->string(), use);
         });
-}
-
-Texture::Content Inputs::as_read(Texture::Content content) const {
-    using enum Texture::Content;
-    return decodes_srgb              ? content
-           : content == kColor       ? kData
-           : content == kOpaqueColor ? kOpaqueData
-                                     : content;
+    });
 }
 
 std::shared_ptr<const void> Inputs::cached_asset(const std::string& key,

@@ -51,9 +51,6 @@ public:
     std::shared_ptr<const Texture> texture(const FileReference& reference, Texture::Content content,
                                            TextureUse use = TextureUse::kMaterial);
 
-    /// What a texture is read as: in a gamma-space project, colours stay encoded.
-    Texture::Content as_read(Texture::Content content) const;
-
     void warn(const std::string& message) { log.warn(message); }
 
     /// Makes the asset if the cache lacks it. Either way, what making it read and said is logged.
@@ -64,7 +61,6 @@ public:
     }
 
     Cache& cache;
-    bool decodes_srgb = true;
     LoadLog log;
     double compile_seconds = 0;
 

@@ -43,7 +43,7 @@ struct Pose {
     std::string animation;  ///< A name or a number; "none"; or empty for the first.
 };
 
-Model load_obj(const Path& path, const Matrix& scene_from_model, Inputs& inputs);
+Model load_obj(const Path& path, const Matrix& scene_from_model, bool keeps_srgb_colors, Inputs& inputs);
 Model load_gltf(const Path& path, const Matrix& scene_from_model, const Pose& pose, Inputs& inputs);
 bool has_animations(const Path& gltf, Inputs& inputs);
 

@@ -131,7 +131,8 @@ Matrix cube_from_panorama(const Image& image, const CubeLayout& layout, Conventi
     return axes_of(is_unreals ? Convention::kUnreal : Convention::kUnity).scene_from_model;
 }
 
-std::shared_ptr<const Texture> panorama_of(const Environment& sky, int width) {
+std::shared_ptr<const Texture> panorama_of(const std::shared_ptr<const CubeMap>& cube, int width) {
+    const Environment sky{.color = Vec3f(1), .cube = cube};
     Image image(width, width / 2, {"R", "G", "B"});
     parallel_for(size_t(image.height()), [&](size_t y) {
         for (int x = 0; x < width; x += kLanes) {
@@ -148,28 +149,37 @@ Environment read_sky(const Path& path, Convention convention, Inputs& inputs) {
     Image image = inputs.image(path, kContent);
     const CubeLayout* layout =
         with_context(path.string(), [&] { return cube_layout_of(image, path, inputs); });
-    if (layout == nullptr)
-        return {.panorama = make_texture(std::move(image), inputs.as_read(kContent), path.string())};
+    if (layout == nullptr) return {.panorama = make_texture(std::move(image), kContent, path.string())};
 
     with_context(path.string(), [&] { check_texels_are_finite(image); });
     const CubeFaces faces(image, *layout);
-    Environment sky{.color = Vec3f(1)};
-    sky.cube = std::make_shared<CubeMap>(
-        CubeMap{std::make_shared<Texture>(faces.with_borders(), inputs.as_read(kContent)),
-                float(faces.side - (layout->is_openexr ? 1 : 0)) / 2,
-                Affine(cube_from_panorama(image, *layout, convention))});
+    Environment sky;
+    sky.cube = std::make_shared<CubeMap>(CubeMap{std::make_shared<Texture>(faces.with_borders(), kContent),
+                                                 float(faces.side - (layout->is_openexr ? 1 : 0)) / 2,
+                                                 Affine(cube_from_panorama(image, *layout, convention))});
     // As fine as a face's texels on the horizon.
-    sky.panorama = panorama_of(sky, clamp(4 * faces.side, 256, 8192));
+    sky.panorama = panorama_of(sky.cube, clamp(4 * faces.side, 256, 8192));
     return sky;
 }
 
 }  // namespace
 
+void leave_sky_undecoded(Environment& environment, Cache& cache) {
+    environment.panorama = in_gamma_space(environment.panorama);
+    const std::shared_ptr<const CubeMap> cube = environment.cube;
+    if (!cube || in_gamma_space(cube->faces) == cube->faces) return;
+    environment.cube = std::make_shared<CubeMap>(
+        CubeMap{in_gamma_space(cube->faces), cube->reach, cube->cube_from_panorama});
+    environment.panorama = cache.get<Texture>(CacheKey("undecoded panorama").hold(cube), [&] {
+        return panorama_of(environment.cube, environment.panorama->width());
+    });
+}
+
 void load_sky(const FileReference& file, Convention convention, Inputs& inputs, Environment& environment) {
     const std::optional<Path> path = inputs.find(file);
     if (!path) return;
-    const auto sky = inputs.cached<Environment>(
-        fmt::format("sky {} {} {}", int(convention), inputs.decodes_srgb, path->string()), [&] {
+    const auto sky =
+        inputs.cached<Environment>(fmt::format("sky {} {}", int(convention), path->string()), [&] {
             return with_context(file.place, [&] {
                 return std::make_shared<Environment>(read_sky(*path, convention, inputs));
             });

@@ -49,8 +49,8 @@ Stage::Stage(const Scene& of_scene, Cache& cache, TaskStore& store, const Progre
       cache_(cache),
       logs_terms_(scene.render.inspects || std::ranges::any_of(scene.render.aovs, is_logged)) {
     if (casts_rays(scene)) tracer.emplace(scene, cache);
-    if (follows_paths(scene) && scene.linear_twin) {
-        linear_ = std::make_unique<Stage>(*scene.linear_twin, cache, store, progress);
+    if (follows_paths(scene) && scene.before_encoding) {
+        linear_ = std::make_unique<Stage>(scene.in_linear_light(), cache, store, progress);
         transport = linear_->transport;
     } else if (follows_paths(scene)) {
         transport = &own_transport_.emplace(scene, *tracer, surfaces, pbr);

@@ -12,7 +12,8 @@ struct CubeMap;
 
 /// What is seen beyond everything else.
 struct Environment {
-    Vec3f color{0};  ///< The radiance, or a factor on the panorama.
+    Vec3f color{0};                    ///< The radiance, or a factor on the panorama.
+    std::optional<Vec3f> gamma_color;  ///< As Light::gamma_intensity.
     std::shared_ptr<const Texture> panorama;
     /// If the sky came as one. Radiance is then read from it, and the panorama is a copy for blurring.
     std::shared_ptr<const CubeMap> cube;

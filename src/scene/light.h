@@ -1,6 +1,7 @@
 // Lights, and the falloffs that both modes share.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "math/geometry.h"
@@ -24,6 +25,8 @@ struct Light {
     Vec3f position{0};
     Vec3f direction{0, -1, 0};  ///< The way the light travels.
     Vec3f intensity{1};         ///< Irradiance, or radiant intensity in the scene's units of length.
+    /// In a gamma-space project, where a light's colour is encoded before it is scaled.
+    std::optional<Vec3f> gamma_intensity;
     float range = kInfinity;
     /// Of the half angles. These values light every direction.
     float cos_inner = -1, cos_outer = -2;

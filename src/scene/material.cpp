@@ -1,14 +1,9 @@
 #include "scene/material.h"
 
-#include "image/color.h"
-
 namespace tehon {
 namespace {
 
-struct Parameters {
-    std::vector<TextureSlot*> slots;
-    std::vector<Vec3f*> colors;
-};
+using Parameters = ColorParameters;
 
 Parameters parameters_of(Unlit& /*model*/) { return {}; }
 Parameters parameters_of(Lambert& /*model*/) { return {}; }
@@ -41,7 +36,9 @@ Parameters parameters_of(DoubleShade& m) {
             {&a.color, &b.color, &m.highlight_color, &m.rim_color}};
 }
 
-Parameters all_parameters(Material& m) {
+}  // namespace
+
+ColorParameters color_parameters(Material& m) {
     Parameters all = std::visit([](auto& model) { return parameters_of(model); }, m.shading);
     all.slots.insert(all.slots.end(), {&m.texture, &m.alpha_texture, &m.emission_texture, &m.normal_texture});
     all.colors.insert(all.colors.end(), {&m.color.xyz, &m.emission});
@@ -52,10 +49,8 @@ Parameters all_parameters(Material& m) {
     return all;
 }
 
-}  // namespace
-
 void finish_material(Material& material, double time) {
-    const std::vector<TextureSlot*> slots = all_parameters(material).slots;
+    const std::vector<TextureSlot*> slots = color_parameters(material).slots;
     material.is_textured = std::ranges::any_of(slots, [](const TextureSlot* slot) { return bool(*slot); });
     const MToon* mtoon = material.as<MToon>();
     if (mtoon == nullptr || (mtoon->scroll_speed == Vec2f{} && mtoon->rotation_speed == 0)) return;
@@ -64,10 +59,6 @@ void finish_material(Material& material, double time) {
     for (TextureSlot* slot : slots) {
         if (slot != &mtoon->matcap_texture) slot->animation = animation;
     }
-}
-
-void encode_colors(Material& material) {
-    for (Vec3f* color : all_parameters(material).colors) *color = srgb_from_linear(*color);
 }
 
 }  // namespace tehon

@@ -101,7 +101,11 @@ struct Material {
 /// The last step in making a material: notes whether it has textures, and moves those that are animated.
 void finish_material(Material& material, double time);
 
-/// Turns its colours into what a shader gets in a gamma-space project.
-void encode_colors(Material& material);
+/// Those of a material that a project's colour space bears on.
+struct ColorParameters {
+    std::vector<TextureSlot*> slots;
+    std::vector<Vec3f*> colors;
+};
+ColorParameters color_parameters(Material& material);
 
 }  // namespace tehon

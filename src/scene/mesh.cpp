@@ -1,11 +1,20 @@
 #include "scene/mesh.h"
 
+#include <utility>
+
+#include "image/color.h"
+
 namespace tehon {
 
 double Mesh::area(const Matrix& transform) const {
     double sum = 0;
     for (size_t i = 0; i < triangles.size(); ++i) sum += length(area_vector(corners(i, transform))) / 2;
     return sum;
+}
+
+void Mesh::decode_colors() {
+    if (!std::exchange(has_srgb_colors, false)) return;
+    for (VertexExtra& extra : extras) extra.color.xyz = lane_of(linear_from_srgb(Vec3(extra.color.xyz)), 0);
 }
 
 void Mesh::finish(const Matrix& matrix) {

@@ -36,6 +36,7 @@ struct Mesh {
     std::vector<VertexExtra> extras;  ///< One for each vertex, or none.
     std::vector<Triangle> triangles;
     bool has_tangents = false;
+    bool has_srgb_colors = false;  ///< Only in a gamma-space project, which takes them as the file has them.
     // Set by finish().
     Box bounds;
     bool has_smooth_vertices = false, has_flat_vertices = false;
@@ -48,6 +49,8 @@ struct Mesh {
     }
 
     double area(const Matrix& transform) const;
+    /// Brings sRGB vertex colours to linear.
+    void decode_colors();
     /// The last step in making a mesh. Moves its vertices, and brings its normals to unit length. A mirror
     /// also reverses the winding, so that fronts stay fronts.
     void finish(const Matrix& matrix);

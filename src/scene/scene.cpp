@@ -46,11 +46,14 @@ Box Scene::bounds() const {
 }
 
 const Light* Scene::main_light() const {
+    const auto brightness = [&](const Light& light) {
+        return max_component(render.gamma ? light.gamma_intensity.value_or(light.intensity)
+                                          : light.intensity);
+    };
     const Light* brightest = nullptr;
     for (const Light& light : lights) {
         if (light.type != LightType::kDirectional || light.mode == LightMode::kBaked) continue;
-        if (brightest == nullptr || max_component(light.intensity) > max_component(brightest->intensity))
-            brightest = &light;
+        if (brightest == nullptr || brightness(light) > brightness(*brightest)) brightest = &light;
     }
     return brightest;
 }

@@ -87,8 +87,11 @@ struct Scene {
     ProbeSettings probes;
     std::optional<Fog> fog;
     std::optional<DistanceFog> distance_fog;
-    /// In a gamma-space project: the same scene with linear colours, for light to travel through.
-    std::shared_ptr<const Scene> linear_twin;
+    /// What a gamma-space scene's colours were encoded from. It is kept only if paths may be followed.
+    std::shared_ptr<const Scene> before_encoding;
+
+    /// The scene that light travels through.
+    const Scene& in_linear_light() const { return before_encoding ? *before_encoding : *this; }
 
     /// For instances to point to.
     const Prototype* keep(Prototype prototype) {

@@ -52,7 +52,8 @@ inline Vec3f absorption_of(const Vec3f& color, double distance) {
 struct UnityLit {
     float metallic = 0;
     float smoothness = 0.5f;
-    std::optional<Vec3f> specular;  ///< Set in the specular workflow.
+    std::optional<float> gamma_metallic;  ///< If its shader marks it [Gamma]: the value before decoding.
+    std::optional<Vec3f> specular;        ///< Set in the specular workflow.
     float occlusion_strength = 1;
     TextureSlot mask_texture;       ///< Metallic in red, or the specular colour; smoothness in alpha.
     TextureSlot occlusion_texture;  ///< Green.

@@ -9,7 +9,7 @@ double corner_angle(const Vec3d& corner, const Vec3d& next, const Vec3d& previou
 }
 
 Mesh with_tangents(const Mesh& mesh, int uv_set) {
-    Mesh result{.has_tangents = true};
+    Mesh result{.has_tangents = true, .has_srgb_colors = mesh.has_srgb_colors};
     const auto extra_of = [&](uint32_t i) { return mesh.extras.empty() ? VertexExtra{} : mesh.extras[i]; };
     const auto uv_of = [&](uint32_t i) {
         return uv_set == 0 ? Vec2f{mesh.vertices[i].u, mesh.vertices[i].v} : extra_of(i).second_uv;

@@ -243,15 +243,12 @@ std::shared_ptr<const Texture> GltfFile::texture(int index, Texture::Content con
     if (!image.uri.empty())
         return inputs.texture({percent_decoded(image.uri), path.parent_path(), name}, content, use);
     return inputs.cached<Texture>(
-        fmt::format("embedded {} {} {} {} {}", int(content), inputs.decodes_srgb, int(use), index,
-                    path.string()),
-        [&] {
+        fmt::format("embedded {} {} {} {}", int(content), int(use), index, path.string()), [&] {
             const std::string_view bytes =
                 image.bufferView >= 0
                     ? view_bytes(image.bufferView)
                     : std::string_view(reinterpret_cast<const char*>(image.image.data()), image.image.size());
-            return make_texture(decode_image(bytes, name, holds_colors(content)), inputs.as_read(content),
-                                name, use);
+            return make_texture(decode_image(bytes, name, holds_colors(content)), content, name, use);
         });
 }
 

@@ -1,5 +1,4 @@
 // From an OBJ file's faces to one mesh for each material.
-#include "image/color.h"
 #include "load/geometry/tangents.h"
 #include "load/model.h"
 #include "load/obj/mtl.h"
@@ -88,13 +87,10 @@ void smooth_groups(ObjFile& file) {
 }
 
 /// They are display values: from 0 to 1, or to 255 as scanners write them.
-void decode_vertex_colors(std::vector<Vec3f>& colors, bool decodes_srgb) {
+void normalize_vertex_colors(std::vector<Vec3f>& colors) {
     const bool are_bytes =
         std::ranges::any_of(colors, [](const Vec3f& color) { return max_component(color) > 2; });
-    for (Vec3f& color : colors) {
-        color = upper(are_bytes ? color / 255 : color, Vec3f(0));
-        if (decodes_srgb) color = lane_of(linear_from_srgb(Vec3(color)), 0);
-    }
+    for (Vec3f& color : colors) color = upper(are_bytes ? color / 255 : color, Vec3f(0));
 }
 
 void add_vertex(const ObjFile& file, const ObjCorner& corner, Mesh& mesh) {
@@ -106,11 +102,11 @@ void add_vertex(const ObjFile& file, const ObjCorner& corner, Mesh& mesh) {
 
 }  // namespace
 
-Model load_obj(const Path& path, const Matrix& scene_from_model, Inputs& inputs) {
+Model load_obj(const Path& path, const Matrix& scene_from_model, bool keeps_srgb_colors, Inputs& inputs) {
     const std::string name = path.string();
     ObjFile file = parse_obj(inputs.text(path), name);
     smooth_groups(file);
-    decode_vertex_colors(file.colors, inputs.decodes_srgb);
+    normalize_vertex_colors(file.colors);
     auto libraries = std::make_shared<ObjMaterials>(
         ObjMaterials{.model = path, .has_vertex_colors = !file.colors.empty()});
     for (const ObjChunk& chunk : file.chunks) {
@@ -163,7 +159,11 @@ Model load_obj(const Path& path, const Matrix& scene_from_model, Inputs& inputs)
             for (const Triangle& t : triangles)
                 mesh.triangles.push_back({indices[t[0]], indices[t[1]], indices[t[2]]});
         });
-    for (const auto& mesh : meshes) mesh->finish(scene_from_model);
+    for (const auto& mesh : meshes) {
+        mesh->has_srgb_colors = !file.colors.empty();
+        if (!keeps_srgb_colors) mesh->decode_colors();
+        mesh->finish(scene_from_model);
+    }
     for (const auto& [flaw, line] : file.flaws) inputs.warn(fmt::format("{}:{}: {}", name, line, flaw));
     if (!file.ignored.empty() && !model.primitives.empty())
         inputs.warn(fmt::format("{}: only faces are drawn; ignored: {}", name, join(file.ignored)));

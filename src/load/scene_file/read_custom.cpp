@@ -111,7 +111,9 @@ Properties lighting_properties(const Scene& scene) {
             {"tehon_additional_lights", Numbers{double(lights)}},
             {"tehon_fog",
              Numbers{scene.distance_fog ? double(fog.mode) + 1 : 0, fog.start, fog.end, fog.density}},
-            {"unity_FogColor", numbers(fog.color)}};
+            {"unity_FogColor",
+             ColorProperty{numbers(fog.color),
+                           numbers(scene.distance_fog ? srgb_from_linear(fog.color) : fog.color)}}};
 }
 
 }  // namespace

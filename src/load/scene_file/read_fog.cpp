@@ -121,7 +121,7 @@ void read_distance_fog(SceneReader& reader) {
     if (table.empty()) return;
     DistanceFog& fog = reader.scene.distance_fog.emplace();
     fog.mode = table.choice<DistanceFogMode>("mode", fog.mode);
-    fog.color = reader.in_color_space(table.color("color", fog.color));
+    fog.color = table.color("color", fog.color);
     fog.density = table.real("density", fog.density, kNotNegative);
     fog.start = table.real("start", fog.start);
     fog.end = table.real("end", fog.end);

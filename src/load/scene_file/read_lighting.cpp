@@ -11,8 +11,12 @@ Light read_light(const SceneReader& reader, Table& table, const std::string& nam
     Light light{.name = name,
                 .type = table.choice<LightType>("type", {}),
                 .mode = table.choice<LightMode>("mode", LightMode::kRealtime)};
-    light.intensity = reader.in_color_space(table.color("color", Vec3f(1), {0, 1e12})) *
-                      (table.real("intensity", 1, {0, 1e18}) * axes.light_factor);
+    const Vec3f color = table.color("color", Vec3f(1), {0, 1e12});
+    const float strength = table.real("intensity", 1, {0, 1e18}) * axes.light_factor;
+    const float area =
+        light.type == LightType::kDirectional ? 1 : float(axes.units_per_metre * axes.units_per_metre);
+    light.intensity = color * strength * area;
+    light.gamma_intensity = srgb_from_linear(color) * strength * area;
     light.casts_shadows = table.boolean("shadows", true);
     light.shadow_strength = table.real("shadow_strength", 1, kUnit);
     // Mixed lights take the four channels in their order, unless they say which the engine gave them.
@@ -31,7 +35,6 @@ Light read_light(const SceneReader& reader, Table& table, const std::string& nam
         return light;
     }
     light.position = Vec3f(table.vector("position", {}, {-kMaxCoordinate, kMaxCoordinate}));
-    light.intensity *= float(axes.units_per_metre * axes.units_per_metre);
     if (table.has("range")) light.range = table.real("range", {}, {0, 1e15, true});
     if (light.type == LightType::kSpot) {
         std::vector<double> cone = table.numbers("cone", {2}, {0, 180});
@@ -62,8 +65,10 @@ void read_environment(SceneReader& reader) {
     const bool has_file = table.has("file");
     if (has_file && table.has("color") && table.find("color")->origin == table.find("file")->origin)
         table.at_most_one_of({"color", "file"});
-    environment.color = (has_file ? Vec3f(1) : reader.in_color_space(table.color("color", Vec3f(0)))) *
-                        table.real("intensity", 1, {0, 1e8});
+    const Vec3f color = has_file ? Vec3f(1) : table.color("color", Vec3f(0));
+    const float intensity = table.real("intensity", 1, {0, 1e8});
+    environment.color = color * intensity;
+    if (!has_file) environment.gamma_color = srgb_from_linear(color) * intensity;
     if (has_file) load_sky(table.file("file"), reader.scene.convention, reader.inputs, environment);
     const Matrix turned =
         reader.axes().scene_from_model * Matrix::scaling(Vec3d(1 / reader.axes().units_per_metre)) *

@@ -105,7 +105,6 @@ private:
     int add_material(Material material) {
         finish_material(material, scene_.time);
         reader_.follows_time |= material.texture.animation != nullptr;
-        if (scene_.render.gamma) encode_colors(material);
         scene_.materials.push_back(std::move(material));
         return int(scene_.materials.size()) - 1;
     }
@@ -136,11 +135,12 @@ private:
         }
         const Matrix& axes = reader_.axes().scene_from_model;
         return inputs.cached<Model>(
-            fmt::format("model {} {} {} {} {}", int(scene_.convention), is_obj && inputs.decodes_srgb,
+            fmt::format("model {} {} {} {} {}", int(scene_.convention), is_obj && scene_.render.gamma,
                         pose.time, pose.animation, path->string()),
             [&] {
-                auto model = std::make_shared<Model>(is_obj ? load_obj(*path, axes, inputs)
-                                                            : load_gltf(*path, axes, pose, inputs));
+                auto model =
+                    std::make_shared<Model>(is_obj ? load_obj(*path, axes, scene_.render.gamma, inputs)
+                                                   : load_gltf(*path, axes, pose, inputs));
                 if (model->primitives.empty()) fail("{}: holds no triangles", path->string());
                 import_into(reader_.axes(), *model);
                 warn_of_collapsed_triangles(*model, *path, inputs);

@@ -1,5 +1,6 @@
 #include "load/scene_file/scene_loader.h"
 
+#include "load/gamma_space.h"
 #include "load/geometry/bodies.h"
 #include "load/geometry/hull.h"
 #include "load/scene_file/identity.h"
@@ -56,14 +57,6 @@ bool is_all_dark(const Scene& scene) {
            std::ranges::none_of(scene.objects, &Object::is_self_lit);
 }
 
-void add_linear_twin(SceneRequest request, Cache& cache, Scene& scene) {
-    request.overrides.push_back(parse_setting("render.color_space", "linear", {"", "", false}));
-    const auto twin = std::make_shared<Scene>(load_scene(request, cache).scene);
-    twin->render.mode = Mode::kPath;
-    scene.environment.ambient_probe = twin->environment.ambient_probe;
-    scene.linear_twin = twin;
-}
-
 /// A camera that was framed anew for each moment would chase whatever moves.
 Box bounds_at_time_zero(SceneRequest request, Inputs& inputs) {
     request.overrides.push_back(parse_setting("time", "0", {"", "", false}));
@@ -113,7 +106,6 @@ LoadedScene load_scene(const SceneRequest& request, Cache& cache) {
                                                                         : scene.bounds();
     };
     read_render_settings(reader);
-    inputs.decodes_srgb = !scene.render.gamma;
     read_objects(reader);
     read_camera(reader);
     read_lights(reader);
@@ -128,11 +120,13 @@ LoadedScene load_scene(const SceneRequest& request, Cache& cache) {
     read_distance_fog(reader);
     read_exact_terms(reader);
     for (const auto& finish : reader.deferred) finish();
-    if (scene.render.mode == Mode::kPath || !scene.render.exact.empty() || scene.probes.has_volume())
-        measure_solids(scene, cache);
+    const bool may_follow_paths =
+        scene.render.mode == Mode::kPath || !scene.render.exact.empty() || scene.probes.has_volume();
+    if (may_follow_paths) measure_solids(scene, cache);
     const uint64_t rooms = scene.probes.bake ? find_bodies(scene, cache) : 0;
+    if (scene.render.gamma && may_follow_paths) scene.before_encoding = copy_for_paths(scene, cache);
+    if (scene.render.gamma) move_to_gamma_space(scene, cache);
     if (scene.render.mode == Mode::kShader) add_outlines(scene, cache);
-    if (scene.render.gamma) add_linear_twin(request, cache, scene);
     root.check_all_read();
     if (is_all_dark(scene))
         inputs.warn(request.file.string() +

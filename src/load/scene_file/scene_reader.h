@@ -12,11 +12,6 @@ struct SceneReader {
 
     const Axes& axes() const { return axes_of(scene.convention); }
 
-    /// A colour as the scene's shaders get it.
-    Vec3f in_color_space(const Vec3f& linear) const {
-        return scene.render.gamma ? srgb_from_linear(linear) : linear;
-    }
-
     /// The cameras of each object's model, in world space.
     std::vector<std::pair<std::string, Model::Viewpoint>> model_cameras;
     bool bakes_anew = false;

@@ -1,6 +1,7 @@
 #include "load/shaders/user_code.h"
 
 #include "base/stopwatch.h"
+#include "load/gamma_space.h"
 #include "load/unity/unity_yaml.h"
 
 namespace tehon {
@@ -13,13 +14,17 @@ Properties engine_properties(const Scene& scene) {
     const Camera& camera = scene.camera;
     const double width = camera.size.x, height = camera.size.y;
     const Vec3f to_sun = scene.main_light() != nullptr ? -scene.main_light()->direction : Vec3f(0);
-    const Vec3f sun_color = scene.main_light() != nullptr ? scene.main_light()->shader_color() : Vec3f(0);
+    const Light sun = scene.main_light() != nullptr ? *scene.main_light() : Light{.intensity = Vec3f(0)};
+    const auto shader_color = [](const Light& light) {
+        const Vec3f color = light.shader_color();
+        return Numbers{color.x, color.y, color.z, 1};
+    };
     const double rate = scene.frames_per_second;
     return {{"_Time", Numbers{t / 20, t, 2 * t, 3 * t}},
             {"_SinTime", Numbers{std::sin(t / 8), std::sin(t / 4), std::sin(t / 2), std::sin(t)}},
             {"_CosTime", Numbers{std::cos(t / 8), std::cos(t / 4), std::cos(t / 2), std::cos(t)}},
             {"unity_DeltaTime", Numbers{1 / rate, rate, 1 / rate, rate}},
-            {"_LightColor0", Numbers{sun_color.x, sun_color.y, sun_color.z, 1}},
+            {"_LightColor0", ColorProperty{shader_color(sun), shader_color(in_gamma_space(sun))}},
             {"_WorldSpaceCameraPos", Numbers{camera.position.x, camera.position.y, camera.position.z}},
             {"_WorldSpaceLightPos0", Numbers{to_sun.x, to_sun.y, to_sun.z, 0}},
             {"_ProjectionParams", Numbers{1, camera.near, camera.far, 1 / camera.far}},

@@ -88,12 +88,11 @@ Properties shader_properties(SceneReader& reader, const ShaderFile& shader,
     for (const auto& [name, slot] : textures) add_texture_property(properties, name, slot);
     for (auto& [name, property] : values) {
         if (property.is_texture) continue;
-        for (size_t i = 0;
-             i < min<size_t>(property.numbers.size(), 3) && property.is_srgb && !reader.scene.render.gamma;
-             ++i) {
-            property.numbers[i] = linear_from_srgb(Float(float(property.numbers[i])))[0];
-        }
-        properties[name] = property.numbers;
+        std::vector<double> linear = property.numbers;
+        for (size_t i = 0; i < min<size_t>(linear.size(), 3); ++i)
+            linear[i] = linear_from_srgb(Float(float(linear[i])))[0];
+        properties[name] =
+            property.is_srgb ? Property(ColorProperty{linear, property.numbers}) : property.numbers;
     }
     return properties;
 }

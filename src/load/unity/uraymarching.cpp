@@ -11,21 +11,32 @@ public:
     Values(const ShaderFile& shader, const Properties& properties, bool gamma)
         : shader_(shader), properties_(properties), gamma_(gamma) {}
 
-    float number(const std::string& name, float fallback, size_t index = 0) const {
+    /// Null unless the property is of that kind.
+    template <class Kind>
+    const Kind* find(const std::string& name) const {
         const auto found = properties_.find(name);
-        const auto* numbers =
-            found != properties_.end() ? std::get_if<std::vector<double>>(&found->second) : nullptr;
+        return found != properties_.end() ? std::get_if<Kind>(&found->second) : nullptr;
+    }
+    float number(const std::string& name, float fallback, size_t index = 0) const {
+        const auto* color = find<ColorProperty>(name);
+        const auto* numbers = color != nullptr ? &color->linear : find<std::vector<double>>(name);
         return numbers != nullptr && index < numbers->size() ? float((*numbers)[index]) : fallback;
     }
-    /// Linear, as a Material holds it.
+    /// Linear, as a Material holds it. Plain numbers are in the project's colour space.
     Vec4f color(const std::string& name, float grey) const {
         const Vec3f given(number(name, grey, 0), number(name, grey, 1), number(name, grey, 2));
-        return {gamma_ ? lane_of(linear_from_srgb(Vec3(given)), 0) : given, number(name, 1, 3)};
+        const bool is_encoded = gamma_ && find<ColorProperty>(name) == nullptr;
+        return {is_encoded ? lane_of(linear_from_srgb(Vec3(given)), 0) : given, number(name, 1, 3)};
+    }
+    UnityLit lit(const std::string& smoothness) const {
+        UnityLit model{number("_Metallic", 0.5f), number(smoothness, 0.5f)};
+        if (const auto* metallic = find<ColorProperty>("_Metallic");
+            metallic != nullptr && !metallic->gamma.empty())
+            model.gamma_metallic = float(metallic->gamma[0]);
+        return model;
     }
     TextureSlot texture(const std::string& name) const {
-        const auto found = properties_.find(name);
-        const auto* sampled =
-            found != properties_.end() ? std::get_if<SampledTexture>(&found->second) : nullptr;
+        const auto* sampled = find<SampledTexture>(name);
         return sampled != nullptr ? TextureSlot{sampled->texture, sampled->sampler} : TextureSlot{};
     }
     bool defines(const char* name) const { return shader_.defines.contains(name); }
@@ -55,7 +66,7 @@ bool is_full_screen(const ShaderFile& shader) {
 }
 
 Standard standard_for(const ShaderFile& shader, const Values& v) {
-    Standard model{{v.number("_Metallic", 0.5f), v.number("_Glossiness", 0.5f)}};
+    Standard model{v.lit("_Glossiness")};
     // The pass hands ShadeSHPerPixel's result to UnityGI_Base, which calls it again. Only the proxy's
     // vertices could have given the second band.
     model.bands = v.defines("SPHERICAL_HARMONICS_PER_PIXEL") ? Standard::Bands::kLinearTwice
@@ -66,7 +77,7 @@ Standard standard_for(const ShaderFile& shader, const Values& v) {
 }
 
 UrpLit urp_lit_for(const Values& v) {
-    UrpLit model{{v.number("_Metallic", 0.5f), v.number("_Smoothness", 0.5f)}};
+    UrpLit model{v.lit("_Smoothness")};
     model.highlights = v.number("_SpecularHighlights", 1) != 0;
     model.reflections = v.number("_EnvironmentReflections", 1) != 0;
     if (v.number("_ClearCoat", 0) != 0)

@@ -1,0 +1,144 @@
+#include "image/texels.h"
+
+#include <vector>
+
+#include "image/color.h"
+#include "math/rows.h"
+
+namespace tehon {
+namespace {
+
+using enum SampleType;
+
+constexpr float kUnormStep = 1.f / 65535;
+
+Int unorm16_of(Float value) { return nearest_int(saturate(value) * 65535); }
+
+/// The linear value of each code up to `kTop`.
+template <int kTop>
+const float* srgb_table() {
+    static const std::vector<float> kTable = [] {
+        std::vector<float> table(kTop + 1);
+        for (int code = 0; code <= kTop; code += kLanes) {
+            const Float linear = linear_from_srgb((Float::iota() + float(code)) / kTop);
+            (to_float(unorm16_of(linear)) * kUnormStep).store(&table[size_t(code)]);
+        }
+        return table;
+    }();
+    return kTable.data();
+}
+
+const hn::Rebind<uint16_t, LaneTag<float>> kShorts;
+const hn::Rebind<hwy::float16_t, LaneTag<float>> kHalves;
+
+TEHON_INLINE Float from_half(Int code) {
+    return hn::PromoteTo(Float::Tag(), hn::BitCast(kHalves, hn::DemoteTo(kShorts, code.raw)));
+}
+
+Int half_of(Float value) {
+    return hn::PromoteTo(Int::Tag(), hn::BitCast(kShorts, hn::DemoteTo(kHalves, value.raw)));
+}
+
+template <SampleType kType, int kChannels>
+struct Layout {
+    static constexpr int kSampleBytes = int(bytes_of(kType)), kColors = kChannels < 3 ? 1 : 3;
+    using Texel = std::array<Float, kChannels>;
+
+    TEHON_INLINE static Float value_of(Int word, int first_bit, bool is_srgb) {
+        if constexpr (kType == kFloat) return bits_as<Float>(word);
+        constexpr int kTop = kType == kUnorm8 ? 255 : 65535;
+        const Int code = (word >> first_bit) & kTop;
+        if constexpr (kType == kHalf) return from_half(code);
+        return is_srgb ? gather(srgb_table<kTop>(), code) : to_float(code) * (65535 / kTop) * kUnormStep;
+    }
+
+    /// `kCount` texels in a row. One load for each lane brings in 16 bytes, which mostly hold both of a pair.
+    template <int kCount>
+    TEHON_INLINE static std::array<Texel, kCount> load(const uint8_t* bytes, Int first, bool is_srgb) {
+        RowPointers rows;
+        for (int lane = 0; lane < kLanes; ++lane)
+            rows[lane] = reinterpret_cast<const float*>(bytes + size_t(uint32_t(first[lane])) * kChannels *
+                                                                    kSampleBytes);
+        const std::array<Vec4, 2> words{load_rows(rows), load_rows(rows, 4)};
+        std::array<Texel, kCount> texels;
+#pragma GCC unroll 8
+        for (int i = 0; i < kCount * kChannels; ++i) {
+            const int byte = i * kSampleBytes, word = byte % 16 / 4;
+            const Vec4& four = words[byte / 16];
+            texels[i / kChannels][i % kChannels] = value_of(bits_as<Int>(word == 3 ? four.w : four.xyz[word]),
+                                                            byte % 4 * 8, is_srgb && i % kChannels < kColors);
+        }
+        return texels;
+    }
+
+    [[gnu::noinline]] static Texel load_one(const uint8_t* bytes, Int texel, bool is_srgb) {
+        return load<1>(bytes, texel, is_srgb)[0];
+    }
+
+    TEHON_INLINE static Texel mix(Texel a, const Texel& b, Float share) {
+        for (int c = 0; c < kChannels; ++c) a[c] = lerp(a[c], b[c], share);
+        return a;
+    }
+
+    TEHON_INLINE static Vec4 rgba(const Texel& t) {
+        return {{t[0], t[kColors / 2], t[kColors - 1]}, kChannels > kColors ? t.back() : 1};
+    }
+
+    static Vec4 read(const uint8_t* bytes, Int texel, bool is_srgb) {
+        return rgba(load_one(bytes, texel, is_srgb));
+    }
+
+    static Vec4 blend(const uint8_t* bytes, const BilinearTaps& taps, bool is_srgb) {
+        const bool are_pairs = all(taps.to_right == 1);
+        const auto row = [&](Int left) __attribute__((always_inline)) {
+            if (!are_pairs)
+                return mix(load_one(bytes, left, is_srgb), load_one(bytes, left + taps.to_right, is_srgb),
+                           taps.across);
+            const auto [first, second] = load<2>(bytes, left, is_srgb);
+            return mix(first, second, taps.across);
+        };
+        return rgba(mix(row(taps.bottom), row(taps.top), taps.up));
+    }
+
+    static void write(uint8_t* bytes, int count, const Vec4& values) {
+        for (int c = 0; c < kChannels; ++c) {
+            const Float value = c < kColors ? values.xyz[c] : values.w;
+            const Int codes = kType == kFloat    ? bits_as<Int>(value)
+                              : kType == kHalf   ? half_of(value)
+                              : kType == kUnorm8 ? nearest_int(saturate(value) * 255)
+                                                 : unorm16_of(value);
+            for (int lane = 0; lane < count; ++lane) {
+                const int32_t code = codes[lane];
+                std::memcpy(bytes + ptrdiff_t{lane * kChannels + c} * kSampleBytes, &code, kSampleBytes);
+            }
+        }
+    }
+};
+
+/// Calls `work` with the Layout.
+template <SampleType kType = kUnorm8, int kChannels = 4, class Work>
+TEHON_INLINE auto with_layout(const TexelLayout& layout, Work&& work) {
+    if constexpr (kType != kFloat && kChannels == 4) {
+        if (layout.type != kType) return with_layout<static_cast<SampleType>(int(kType) + 1)>(layout, work);
+    }
+    if constexpr (kChannels > 1) {
+        if (layout.channels != kChannels) return with_layout<kType, kChannels - 1>(layout, work);
+    }
+    return work(Layout<kType, kChannels>());
+}
+
+}  // namespace
+
+void Texels::write(size_t first, int count, const Vec4& values) {
+    with_layout(layout_, [&](auto layout) { layout.write(at(first), min(count, kLanes), values); });
+}
+
+Vec4 Texels::read(Int texel, bool is_srgb) const {
+    return with_layout(layout_, [&](auto layout) { return layout.read(bytes_.data(), texel, is_srgb); });
+}
+
+Vec4 Texels::blend(const BilinearTaps& taps, bool is_srgb) const {
+    return with_layout(layout_, [&](auto layout) { return layout.blend(bytes_.data(), taps, is_srgb); });
+}
+
+}  // namespace tehon
