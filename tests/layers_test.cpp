@@ -13,6 +13,7 @@ TEST_CASE("each folder of src uses only those on the rows beneath it") {
                                                         {"surface"},
                                                         {"shading", "probes", "shadows", "fog", "path"},
                                                         {"bake"},
+                                                        {"providers"},
                                                         {"pipeline"},
                                                         {"render"},
                                                         {"workflow"},

@@ -1,5 +1,5 @@
 // Shadow maps, textures, outlines, blending and targets.
-#include "raster/caster_bias.h"
+#include "pipeline/caster_bias.h"
 #include "shadows/light_maps.h"
 #include "support/support.h"
 

@@ -1,4 +1,4 @@
-#include "pipeline/stage.h"
+#include "providers/baked_light.h"
 #include "scene/probe_encoding.h"
 #include "support/support.h"
 
@@ -17,7 +17,7 @@ ProbeData bake(const std::string& scene, const Settings& settings = {}) {
     const Scene loaded = load(box.write("a.toml", scene), settings);
     Cache cache;
     TaskStore store;
-    return Stage(loaded, cache, store, {}).probes->data();
+    return BakedLight(TracedScene(loaded, cache), cache, store, {}).volume->data();
 }
 
 std::shared_ptr<ProbeData> volume_of(std::vector<Brick> bricks) {

@@ -41,9 +41,7 @@ private:
         std::vector<Corners> triangles;
         for (const Instance& instance : scene_.instances) {
             const Matrix world_from_object = instance.world_from_object();
-            for (size_t t = 0; !instance.field() && !scene_.material_of(instance).is_hull &&
-                               t < instance.mesh()->triangles.size();
-                 ++t) {
+            for (size_t t = 0; !instance.field() && t < instance.mesh()->triangles.size(); ++t) {
                 const auto [a, b, c] = instance.mesh()->corners(t, world_from_object);
                 triangles.push_back({Vec3f(a), Vec3f(b), Vec3f(c)});
             }

@@ -34,6 +34,9 @@ private:
     Costs before_;
 };
 
+/// Since this thread began.
+Costs costs_of_thread();
+
 /// Since the process began, over all its threads.
 Costs costs_so_far();
 

@@ -1,16 +1,45 @@
 #include "base/parallel.h"
 
+#include <tbb/collaborative_call_once.h>
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace tehon {
+namespace {
+
+/// Set where oneTBB has isolated this thread already. Isolating it again would shut out those who would help.
+thread_local bool is_isolated = false;
+
+class IsolationScope {
+public:
+    explicit IsolationScope(bool isolated) : before(std::exchange(is_isolated, isolated)) {}
+    ~IsolationScope() { is_isolated = before; }
+
+    const bool before;
+};
+
+}  // namespace
 
 void parallel_for(size_t count, const std::function<void(size_t)>& work) {
-    tbb::this_task_arena::isolate(
-        [&] { tbb::parallel_for(size_t{0}, count, work, tbb::simple_partitioner()); });
+    const auto loop = [&] { tbb::parallel_for(size_t{0}, count, work, tbb::simple_partitioner()); };
+    const IsolationScope scope(false);
+    scope.before ? loop() : tbb::this_task_arena::isolate(loop);
+}
+
+struct OnceTogether::Flag : tbb::collaborative_once_flag {};
+
+OnceTogether::OnceTogether() : flag_(std::make_unique<Flag>()) {}
+OnceTogether::~OnceTogether() = default;
+
+void OnceTogether::run(const std::function<void()>& work) {
+    tbb::collaborative_call_once(*flag_, [&] {
+        const IsolationScope scope(true);
+        work();
+    });
 }
 
 void parallel_chunks(size_t count, size_t chunk, const std::function<void(size_t, size_t)>& work) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 
 namespace tehon {
 
@@ -16,6 +17,20 @@ void parallel_chunks(size_t count, size_t chunk, const std::function<void(size_t
 inline void parallel_invoke(std::initializer_list<std::function<void()>> jobs) {
     parallel_for(jobs.size(), [&](size_t i) { jobs.begin()[i](); });
 }
+
+/// Work that is done when it is first needed, by all the threads that need it.
+class OnceTogether {
+public:
+    OnceTogether();
+    ~OnceTogether();
+
+    /// Calls `work` unless it has been called. Threads that must wait for it share its parallel_for()s.
+    void run(const std::function<void()>& work);
+
+private:
+    struct Flag;
+    std::unique_ptr<Flag> flag_;
+};
 
 /// Runs `work` with this many threads at its disposal; 0 means one for each CPU that we may use.
 void with_threads(int threads, const std::function<void()>& work);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fog/stepped_fog.h"
+#include "fog/air.h"
 
 namespace tehon {
 /// Runs the user's integrator, and answers what it asks of the medium and the lights.

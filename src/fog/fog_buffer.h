@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "base/buffer.h"
-#include "fog/stepped_fog.h"
+#include "fog/air.h"
 
 namespace tehon {
 

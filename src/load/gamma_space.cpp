@@ -1,6 +1,5 @@
 #include "load/gamma_space.h"
 
-#include "load/geometry/hull.h"
 #include "load/sky.h"
 
 namespace tehon {
@@ -85,8 +84,6 @@ std::shared_ptr<const Scene> copy_for_paths(const Scene& scene, Cache& cache) {
             return mesh;
         });
     });
-    // So that an instance has the same number in both scenes.
-    add_outlines(*copy, cache);
     return copy;
 }
 

@@ -1,4 +1,4 @@
-// From records in memory to lanes.
+// From records in memory to lanes, and back.
 #pragma once
 
 #include <array>
@@ -25,15 +25,11 @@ TEHON_INLINE hn::Vec<Tag> every_fourth_row(Tag tag, const float* const* rows, in
     }
 }
 
-}  // namespace detail
-
-/// Floats `offset` to `offset + 3` of each lane's record. One load a lane and a transpose cost a fraction
-/// of four hardware gathers.
-TEHON_INLINE Vec4 load_rows(const RowPointers& rows, int offset = 0) {
+/// Turns each 4x4 block that runs through the four registers.
+template <class Register>
+TEHON_INLINE Vec4 transposed(Register a, Register b, Register c, Register d) {
     const LaneTag<float> f;
     const hn::Repartition<double, LaneTag<float>> pairs;
-    const auto row = [&](int i) { return detail::every_fourth_row(f, rows.data() + i, offset); };
-    const auto a = row(0), b = row(1), c = row(2), d = row(3);
     const auto xy_ab = hn::BitCast(pairs, hn::InterleaveLower(f, a, b));
     const auto xy_cd = hn::BitCast(pairs, hn::InterleaveLower(f, c, d));
     const auto zw_ab = hn::BitCast(pairs, hn::InterleaveUpper(f, a, b));
@@ -42,6 +38,30 @@ TEHON_INLINE Vec4 load_rows(const RowPointers& rows, int offset = 0) {
              hn::BitCast(f, hn::InterleaveUpper(pairs, xy_ab, xy_cd)),
              hn::BitCast(f, hn::InterleaveLower(pairs, zw_ab, zw_cd))},
             hn::BitCast(f, hn::InterleaveUpper(pairs, zw_ab, zw_cd))};
+}
+
+}  // namespace detail
+
+/// Floats `offset` to `offset + 3` of each lane's record. One load a lane and a transpose cost a fraction
+/// of four hardware gathers.
+TEHON_INLINE Vec4 load_rows(const RowPointers& rows, int offset = 0) {
+    const auto row = [&](int i) {
+        return detail::every_fourth_row(LaneTag<float>(), rows.data() + i, offset);
+    };
+    return detail::transposed(row(0), row(1), row(2), row(3));
+}
+
+/// The same where all lanes have one record.
+TEHON_INLINE Vec4 load_rows(const float* row, int offset = 0) {
+    return {{row[offset], row[offset + 1], row[offset + 2]}, row[offset + 3]};
+}
+
+/// The reverse of load_rows(), into records that are `stride` floats apart.
+TEHON_INLINE void store_rows(const Vec4& value, float* first, ptrdiff_t stride) {
+    const auto columns = detail::transposed(value.xyz.x.raw, value.xyz.y.raw, value.xyz.z.raw, value.w.raw);
+    const auto* rows = reinterpret_cast<const float*>(&columns);
+    for (ptrdiff_t lane = 0; lane < kLanes; ++lane)
+        std::memcpy(first + lane * stride, rows + lane % 4 * kLanes + lane / 4 * 4, 4 * sizeof(float));
 }
 
 template <class Record>

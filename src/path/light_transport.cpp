@@ -25,7 +25,7 @@ LightTransport::LightTransport(const Scene& of_scene, const Tracer& with_tracer,
     }
     for (size_t i = 0; i < scene.instances.size(); ++i) {
         const Instance& instance = scene.instances[i];
-        if (!scene.material_of(instance).is_solid() || scene.material_of(instance).is_hull) continue;
+        if (!scene.material_of(instance).is_solid()) continue;
         is_solid.resize(scene.instances.size());
         is_solid[i] = 1;
         solid_bounds.include(instance.bounds());

@@ -35,8 +35,8 @@ LocalLights::LocalLights(const Scene& scene, const Tracer& tracer, const Surface
     for (size_t i = 0; i < scene.instances.size(); ++i) {
         const Material& material = scene.material_of(scene.instances[i]);
         for (const bool front : {true, false}) {
-            const bool sampled = !scene.instances[i].field() && !material.is_hull &&
-                                 material.emits_from(front) && material.as<Unlit>() == nullptr;
+            const bool sampled =
+                !scene.instances[i].field() && material.emits_from(front) && material.as<Unlit>() == nullptr;
             first_emitters_.push_back(sampled ? int(emitters_.size()) : -1);
             if (sampled) add_triangles(int(i), front, bounds);
         }
@@ -85,8 +85,8 @@ void LocalLights::add_triangles(int instance_index, bool front, std::vector<Ligh
         Float brightness = 0.01f * mean(material.emission);
         const int reads = varies ? 16 : 1;
         for (int i = 0; i < reads; ++i) {
-            surfaces_.read_geometry(t, sample_triangle(Sobol(0U, uint32_t(i)).get_2d(0)), nullptr, lanes,
-                                    front, surface);
+            surfaces_.read_geometry(t, sample_triangle(Sobol(0U, uint32_t(i)).get_2d(0)), lanes, front,
+                                    surface);
             surfaces_.read_material(surface);
             brightness += max(mean(surface.emission), 0) * (0.99f / float(reads));
         }
@@ -125,7 +125,7 @@ void LocalLights::allow_for_coincidence(int instance_index, bool front, bool may
         const Mask lanes = lanes_below(count - first);
         Surface surface;
         surfaces_.read_geometry(surfaces_.triangles(instance_index, Int::iota() + first, lanes),
-                                {0.3f, 0.37f}, nullptr, lanes, front, surface);
+                                {0.3f, 0.37f}, lanes, front, surface);
         const Ray probe = surface.probe(-surface.face_normal).only(lanes);
         Hit hit;
         tracer_.intersect_triangles(probe, RayKind::kScattered, false, hit);
@@ -145,7 +145,7 @@ void LocalLights::allow_for_coincidence(int instance_index, bool front, bool may
 
 Vec3 LocalLights::read_emission(Int instance, Int triangle, Int flags, Vec2 weights, Mask lanes) const {
     Surface surface;
-    surfaces_.read_geometry(surfaces_.triangles(instance, triangle, lanes), weights, nullptr, lanes,
+    surfaces_.read_geometry(surfaces_.triangles(instance, triangle, lanes), weights, lanes,
                             (flags & kIsBack) == 0, surface);
     surfaces_.read_material(surface);
     Float share = 1;

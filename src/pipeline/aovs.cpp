@@ -80,8 +80,8 @@ AovValues aov_values(Aov aov, const Scene& scene, const Fragment& fragment) {
         case Aov::kObject:
             return by_instance([](const Instance& instance) { return Vec3(float(instance.object() + 1)); });
         case Aov::kUv: return {surface.coordinates.uv[0].x, surface.coordinates.uv[0].y};
-        case Aov::kDirect: return values_of(fragment.shaded.direct);
-        case Aov::kIndirect: return values_of(fragment.shaded.indirect);
+        case Aov::kDirect: return values_of(fragment.color.direct);
+        case Aov::kIndirect: return values_of(fragment.color.indirect);
         default: return logged_values(aov, fragment.log);
     }
 }

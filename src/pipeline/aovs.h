@@ -22,6 +22,10 @@ constexpr bool is_of_march(Aov aov) {
 /// A term that the shading writes down under the AOV's own name. Of several lights, the first counts.
 constexpr bool is_logged(Aov aov) { return aov >= kFirstShaderAov && aov < Aov::kLoop; }
 
+inline bool logs_terms(const RenderSettings& settings) {
+    return settings.inspects || std::ranges::any_of(settings.aovs, is_logged);
+}
+
 /// As many values as the AOV has channels.
 using AovValues = std::array<Float, 4>;
 AovValues aov_values(Aov aov, const Scene& scene, const Fragment& fragment);

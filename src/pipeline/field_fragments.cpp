@@ -1,5 +1,6 @@
 #include "pipeline/field_fragments.h"
 
+#include "pipeline/aovs.h"
 #include "surface/field_effect.h"
 
 namespace tehon {
@@ -61,29 +62,29 @@ RaymarchInfo info_of(const Scene& scene, const ProxyFragment& proxy, const March
 }
 
 /// Only the geometry changes: PostEffect still sees the march that the shader would have made.
-void find_true_surfaces(const Stage& stage, int index, std::span<const ProxyFragment> proxies,
+void find_true_surfaces(const TracedScene& traced, int index, std::span<const ProxyFragment> proxies,
                         std::span<MarchedFragment> results, std::span<Fragment> fragments) {
-    const Camera& camera = stage.scene.camera;
-    const Instance& instance = stage.scene.instances[size_t(index)];
+    const Camera& camera = traced.scene.camera;
+    const Instance& instance = traced.scene.instances[size_t(index)];
     const Field& field = *instance.field();
     std::vector<Ray> rays;
-    std::vector<ProxyFragment> traced;
+    std::vector<ProxyFragment> met;
     for (const ProxyFragment& proxy : proxies) {
         rays.push_back(proxy.ray.only(proxy.lanes));
-        traced.push_back(trace_proxy(stage.scene, instance, rays.back(), proxy.scene_depth));
-        traced.back().lanes &= Mask(field.effect || stage.logs_terms());
+        met.push_back(trace_proxy(traced.scene, instance, rays.back(), proxy.scene_depth));
+        met.back().lanes &= Mask(field.effect || logs_terms(traced.scene.render));
     }
-    march_proxies(camera, field, field.march.view, traced, results);
+    march_proxies(camera, field, field.march.view, met, results);
     std::vector<Root> roots(rays.size());
-    find_roots(field, rays, true, roots, stage.tracer->trouble());
+    find_roots(field, rays, true, roots, *traced.true_surfaces());
     for (size_t i = 0; i < proxies.size(); ++i) {
         const Vec3 position = results[i].march.position = rays[i].at(roots[i].t);
         const Vec3 normal = root_normal(field, rays[i], roots[i]);
         results[i].depth = camera.device_depth(camera.view_depth(position));
         fragments[i].surface.valid = false;
-        stage.surfaces.read_field_geometry(index, position, normal, root_clearance(field, position),
-                                           roots[i].t < kInfinity, dot(normal, rays[i].direction) < 0,
-                                           fragments[i].surface);
+        traced.surfaces.read_field_geometry(index, position, normal, root_clearance(field, position),
+                                            roots[i].t < kInfinity, dot(normal, rays[i].direction) < 0,
+                                            fragments[i].surface);
     }
 }
 
@@ -155,15 +156,16 @@ ProxyFragment trace_proxy(const Scene& scene, const Instance& instance, const Ra
     return proxy;
 }
 
-void find_field_surfaces(const Stage& stage, int instance, std::span<const ProxyFragment> proxies,
+void find_field_surfaces(const TracedScene& traced, int instance, std::span<const ProxyFragment> proxies,
                          std::span<MarchedFragment> results, std::span<Fragment> fragments) {
-    const Scene& scene = stage.scene;
+    const Scene& scene = traced.scene;
     const Field& field = *scene.instances[size_t(instance)].field();
     const UrpLit* urp = scene.material_of(scene.instances[size_t(instance)]).as<UrpLit>();
     const Vec2f coat = urp != nullptr ? urp->clear_coat.value_or(Vec2f{}) : Vec2f{};
-    const bool is_exact = scene.render.is_exact(Term::kSdf);
+    const bool is_exact = traced.true_surfaces() != nullptr;
+    const bool logs = logs_terms(scene.render);
     if (is_exact) {
-        find_true_surfaces(stage, instance, proxies, results, fragments);
+        find_true_surfaces(traced, instance, proxies, results, fragments);
     } else {
         march_proxies(scene.camera, field, field.march.view, proxies, results);
     }
@@ -174,14 +176,14 @@ void find_field_surfaces(const Stage& stage, int instance, std::span<const Proxy
         if (!is_exact) {
             surface.valid = m.hit;
             if (none(m.hit)) continue;
-            stage.surfaces.read_field_geometry(instance, m.position, results[i].normal, 0, m.hit, true,
-                                               surface);
+            traced.surfaces.read_field_geometry(instance, m.position, results[i].normal, 0, m.hit, true,
+                                                surface);
             // A shadow ray leaves along the normal, whichever way the light is.
             surface.ray_base = fma(results[i].normal, field.march.shadow_offset, m.position);
             fragment.march_nearly_failed = m.hit & (m.loop >= field.march.view.loop - 1);
         }
         if (none(surface.valid)) continue;
-        stage.surfaces.read_material(surface);
+        traced.surfaces.read_material(surface);
         fragment.clear_coat = {coat.x, coat.y};
         if (field.effect) {
             fragment.clear_coat =
@@ -189,7 +191,7 @@ void find_field_surfaces(const Stage& stage, int instance, std::span<const Proxy
                                   surface.valid, surface, fragment.clear_coat);
         }
         fragment.view = scene.camera.toward_eye(surface.position);
-        if (!stage.logs_terms()) continue;
+        if (!logs) continue;
         fragment.log.write("march_start", m.start, surface.valid);
         fragment.log.write("loop", to_float(m.loop), surface.valid);
         fragment.log.write("last_distance", m.last_step, surface.valid);

@@ -1,44 +1,56 @@
 #pragma once
 
-#include "raster/tile.h"
-#include "shading/shading_point.h"
+#include "fog/air.h"
+#include "math/term_log.h"
+#include "providers/seen_point.h"
+#include "raster/blending.h"
+#include "scene/shading_models.h"
 
 namespace tehon {
 
+/// What a vertex stage works out besides where the vertex is.
+struct VertexLight {
+    Vec3 indirect;  ///< Where the bands are split, this is the second alone, and linear.
+    Float fog_factor;
+    Vec4 occlusion;
+    Mask is_outside_volume;
+};
+
 /// A packet of points to be shaded, from the rasteriser, a march or traced rays, and then their colours.
-struct Fragment {
-    Surface surface;
-    Vec3 view;
-    Pixels pixel;
-    UInt stream;  ///< For the exact terms.
+struct Fragment : SeenPoint {
+    Int pass;
+    Int mark;
     /// The lanes whose surface is set, if only to complete a 2x2 block.
     Mask helpers = false;
 
     // What the vertex stage passed on, in the lanes where it did.
-    Mask lit_at_vertices = false, fogged_at_vertices = false;
-    Mask bands_are_split = false;  ///< Where `vertex_indirect` is the second band alone, and linear.
+    Mask lit_at_vertices = false, bands_are_split = false, fogged_at_vertices = false;
     Vec3 vertex_indirect;
     Vec4 vertex_occlusion;
     Float fog_factor;
 
     ClearCoat clear_coat;  ///< Of a field.
 
-    Shaded shaded;
-    Vec3 color;          ///< With emission and fog, and times the blend's source factor.
-    Vec3 source_factor;  ///< That factor, where it is blended.
+    FragmentColor color;
+    FogColor fog;  ///< In front of it, if its pass is blended and brings that along.
     TermLog log;
     Mask is_outside_volume = false;  ///< Whether it was lit by a probe that the volume does not have.
 
     // For the marks.
+    Float toon;
+    Int band;
     Mask march_nearly_failed = false, in_penumbra;
     Int shadow_state;  ///< Differs between neighbours that a shadow's edge runs between.
 
     /// Forgets the last point.
     void start_at(const Pixels& pixels) {
         pixel = pixels;
-        helpers = is_outside_volume = lit_at_vertices = fogged_at_vertices = march_nearly_failed = false;
+        helpers = is_outside_volume = lit_at_vertices = bands_are_split = fogged_at_vertices =
+            march_nearly_failed = false;
         log.entries.clear();
     }
+    /// Takes from another, in `lanes`, all that comes before shading.
+    void take(Mask lanes, const Fragment& from);
 };
 
 }  // namespace tehon

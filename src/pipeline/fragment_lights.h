@@ -1,7 +1,8 @@
 #pragma once
 
 #include "pipeline/fragment.h"
-#include "pipeline/stage.h"
+#include "pipeline/pass.h"
+#include "pipeline/providers.h"
 
 namespace tehon {
 
@@ -9,31 +10,37 @@ namespace tehon {
 class FragmentLights {
 public:
     /// Fragments taken together, so that their shadow rays travel in a batch.
-    static constexpr size_t kBatch = 128 / kLanes;
+    static constexpr size_t kBatch = ShadowProvider::kBatch;
 
-    explicit FragmentLights(const Stage& stage);
+    FragmentLights(const Passes& passes, const Providers& providers);
 
     void find(std::span<Fragment> fragments);
     /// The main light comes first.
     std::span<const IncidentLight> of(size_t fragment) const {
         return std::span(incident_).subspan(fragment * lights_.size(), lights_.size());
     }
+    void log(size_t index, Fragment& fragment) const;
 
 private:
-    void find_shadows(size_t light, std::span<Fragment> fragments);
-    Vec3 dimming(const Fragment& fragment, const Incidence& light) const;
-    void log(Fragment& fragment, std::span<const IncidentLight> lights) const;
+    /// What a fragment's passes want of shadows.
+    struct Wants {
+        Mask when_facing, always, only_live;
+        Vec4 baked;  ///< The visibility of each of the four mixed lights.
+    };
 
-    const Stage& stage_;
+    void find_wants(const Fragment& fragment, Wants& wants) const;
+    void find_shadows(size_t light, std::span<Fragment> fragments);
+
+    const Scene& scene_;
+    const Passes& passes_;
+    std::span<const std::unique_ptr<ShadowProvider>> shadows_;
+    const BakedLight& baked_;
+    const FogProvider* dimming_;  ///< Null unless fog lies between surfaces and their lights.
     const Light* main_;
+    bool reads_shadows_;
     std::vector<int> lights_;
-    std::vector<int> shadow_uses_;  ///< By material.
-    bool reads_shadows_ = false;
-    bool is_dimmed_;
     std::vector<IncidentLight> incident_;
-    std::array<Mask, kBatch> when_facing_, always_, only_live_;
-    std::array<Vec4, kBatch> baked_;
-    std::array<ShadowQuery, kBatch> queries_;
+    std::array<Wants, kBatch> wants_;
 };
 
 }  // namespace tehon

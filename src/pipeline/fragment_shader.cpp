@@ -1,23 +1,10 @@
 #include "pipeline/fragment_shader.h"
 
+#include "pipeline/aovs.h"
 #include "pipeline/probe_diagnosis.h"
-#include "shading/models.h"
 
 namespace tehon {
 namespace {
-
-/// Of the factors that do not depend on the destination.
-Vec3 factor_of(BlendFactor factor, const Vec3& color, Float alpha) {
-    switch (factor) {
-        case BlendFactor::kOne: return Vec3(1);
-        case BlendFactor::kSrcColor: return color;
-        case BlendFactor::kSrcAlpha: return Vec3(alpha);
-        case BlendFactor::kOneMinusSrcColor: return Vec3(1) - color;
-        case BlendFactor::kOneMinusSrcAlpha: return Vec3(1 - alpha);
-        default: break;
-    }
-    return Vec3(0);
-}
 
 Float pixel_fog_factor(const Scene& scene, FogRule rule, const Vec3& position) {
     const Camera& camera = scene.camera;
@@ -29,20 +16,26 @@ Float pixel_fog_factor(const Scene& scene, FogRule rule, const Vec3& position) {
 
 }  // namespace
 
-FragmentShader::FragmentShader(const Stage& stage)
-    : stage_(stage),
-      traits_change_fragments_(std::ranges::any_of(stage.traits, &ShaderTraits::changes_fragments)),
-      lights_(stage) {
-    if (stage.transport != nullptr) tracer_.emplace(*stage.transport);
-    if (stage.scene.render.is_exact(Term::kFog)) fog_.emplace(stage);
+FragmentShader::FragmentShader(const Passes& passes, const Providers& providers)
+    : scene_(providers.traced.scene),
+      passes_(passes),
+      providers_(providers),
+      logs_terms_(logs_terms(scene_.render)),
+      lights_(passes, providers) {
+    for (const Pass& pass : passes.all()) {
+        traits_change_fragments_ |=
+            pass.fragment.traits.changes_fragments() || (pass.fragment.cuts_out && !pass.can_wait());
+        any_brings_fog_ |= pass.fragment.brings_fog;
+    }
     indirect_.reserve(kBatch);
 }
 
 /// Comes before the lights and the probes, so that they see the fragment as its shader does.
 void FragmentShader::apply_traits(Fragment& fragment) const {
     Surface& s = fragment.surface;
-    for_each_distinct(s.material, s.valid, [&](int material, Mask lanes) {
-        const ShaderTraits& traits = stage_.traits[size_t(material)];
+    for_each_distinct(fragment.pass, s.valid, [&](int index, Mask lanes) {
+        const Pass& pass = passes_[index];
+        const ShaderTraits& traits = pass.fragment.traits;
         if (traits.keeps_front_normal) {
             for (Vec3* normal : {&s.face_normal, &s.smooth_normal, &s.normal})
                 *normal = negate_if(lanes & !s.front, *normal);
@@ -50,44 +43,29 @@ void FragmentShader::apply_traits(Fragment& fragment) const {
         }
         if (traits.views_from_camera_position)
             assign(lanes, fragment.view,
-                   normalize_or(Vec3(stage_.scene.camera.position) - s.position, fragment.view));
+                   normalize_or(Vec3(scene_.camera.position) - s.position, fragment.view));
         if (traits.least_alpha) s.valid &= !(lanes & (s.alpha < *traits.least_alpha));
+        if (pass.fragment.cuts_out && !pass.can_wait())
+            s.valid &= !(lanes & (s.alpha < scene_.materials[size_t(pass.material)].alpha_cutoff));
     });
 }
 
-TEHON_INLINE void FragmentShader::finish(const ShadingPoint& point, Shaded shaded, Float alpha,
-                                         Fragment& fragment) const {
-    const Material& material = point.material;
+TEHON_INLINE void FragmentShader::finish(const ShadingPoint& point, const Pass& pass, Shaded shaded,
+                                         Float alpha, Fragment& fragment) const {
     shaded.direct += point.surface.emission;
-    if (material.is_hull) {
-        const Outline& outline = *material.outline;
+    if (point.is_outline) {
+        const Outline& outline = *point.material.outline;
         shaded.direct = lerp(Vec3(1), shaded.direct, outline.lighting_mix) * outline.color;
         shaded.indirect *= outline.color * outline.lighting_mix;
     }
-    const std::optional<DistanceFog>& fog = stage_.scene.distance_fog;
-    const ShaderTraits& traits = stage_.traits[size_t(&material - stage_.scene.materials.data())];
+    const ShaderTraits& traits = pass.fragment.traits;
     if (traits.fog != FogRule::kNone && !traits.mixes_own_fog) {
-        shaded.direct = fog->mix(shaded.direct, point.fog_factor);
-        shaded.indirect *= fog->clearness(point.fog_factor);
-        shaded.added *= fog->clearness(point.fog_factor);
+        const DistanceFog& fog = *scene_.distance_fog;
+        shaded.direct = fog.mix(shaded.direct, point.fog_factor);
+        shaded.indirect *= fog.clearness(point.fog_factor);
+        shaded.added *= fog.clearness(point.fog_factor);
     }
-    if (material.alpha_mode == AlphaMode::kBlend) {
-        alpha = saturate(lerp(shaded.opaque_share, 1, alpha));
-        const bool is_scaled_already =
-            material.color_blend().source == BlendFactor::kSrcAlpha && premultiplies(material);
-        const Vec3 color = shaded.direct + shaded.indirect,
-                   kept =
-                       is_scaled_already ? Vec3(1) : factor_of(material.color_blend().source, color, alpha);
-        shaded.see_through = shaded.see_through * kept +
-                             factor_of(material.color_blend().destination, color, alpha) +
-                             (material.color_blend().source == BlendFactor::kDstColor ? color : Vec3(0));
-        shaded.direct *= kept;
-        shaded.indirect *= kept;
-        assign(point.lanes, fragment.source_factor, kept);
-    } else if (stage_.scene.render.canvas) {
-        assign(point.lanes, fragment.source_factor, Vec3(1));
-    }
-    shaded.direct += shaded.added;
+    if (!pass.state.blend) shaded.direct += shaded.added;
     if (point.log != nullptr) [[unlikely]] {
         if (traits.fog != FogRule::kNone) point.note("fog_factor", point.fog_factor);
         point.note("toon", shaded.toon);
@@ -95,16 +73,53 @@ TEHON_INLINE void FragmentShader::finish(const ShadingPoint& point, Shaded shade
         point.note("indirect", shaded.indirect);
         point.note("color", shaded.direct + shaded.indirect);
     }
-    Shaded& all = fragment.shaded;
     const Mask lanes = point.lanes;
-    all = {select(lanes, shaded.direct, all.direct), select(lanes, shaded.indirect, all.indirect),
-           select(lanes, shaded.see_through, all.see_through), select(lanes, shaded.toon, all.toon),
-           select(lanes, shaded.band, all.band)};
-    fragment.color = all.direct + all.indirect;
+    FragmentColor& color = fragment.color;
+    assign(lanes, color.direct, shaded.direct);
+    assign(lanes, color.indirect, shaded.indirect);
+    assign(lanes, fragment.toon, shaded.toon);
+    assign(lanes, fragment.band, shaded.band);
+    if (pass.can_wait()) return;
+    const bool has_alpha = point.material.alpha_mode == AlphaMode::kBlend || pass.state.alpha_to_coverage;
+    assign(lanes, color.alpha, has_alpha ? saturate(lerp(shaded.opaque_share, 1, alpha)) : 1);
+    assign(lanes, color.added, shaded.added);
+    assign(lanes, color.see_through, shaded.see_through);
+}
+
+TEHON_INLINE void FragmentShader::shade_lanes(size_t index, Fragment& fragment, const Pass& pass,
+                                              Mask lanes) {
+    const Surface& surface = fragment.surface;
+    const Material& material = scene_.materials[size_t(pass.material)];
+    if (scene_.distance_fog)
+        assign(lanes & !fragment.fogged_at_vertices, fragment.fog_factor,
+               pixel_fog_factor(scene_, pass.fragment.traits.fog, surface.position));
+    const ShadingPoint point{scene_,
+                             providers_.traced.pbr,
+                             material,
+                             pass.tag == PassTag::kOutline,
+                             surface,
+                             lanes,
+                             fragment.view,
+                             fragment.fog_factor,
+                             fragment.clear_coat,
+                             lights_.of(index),
+                             indirect_[index],
+                             logs_terms_ ? &fragment.log : nullptr};
+    if (pass.fragment.shader == FragmentProgram::Shader::kFlatOutline)
+        return finish(point, pass, {}, surface.alpha, fragment);
+    std::visit(
+        [&]<class Model>(const Model& model) {
+            if constexpr (std::same_as<Model, Custom>) {
+                const Mask helpers = fragment.helpers & (fragment.pass == int(&pass - passes_.all().data()));
+                customs_.push_back({index, &pass, {point, fragment.pixel, lanes | helpers}});
+            } else {
+                finish(point, pass, tehon::shade(model, point), surface.alpha, fragment);
+            }
+        },
+        material.shading);
 }
 
 void FragmentShader::shade_batch(std::span<Fragment> fragments) {
-    const Scene& scene = stage_.scene;
     if (traits_change_fragments_) {
         for (Fragment& fragment : fragments) apply_traits(fragment);
     }
@@ -112,85 +127,57 @@ void FragmentShader::shade_batch(std::span<Fragment> fragments) {
     indirect_.clear();
     for (size_t f = 0; f < fragments.size(); ++f) {
         Fragment& fragment = fragments[f];
-        const Surface& surface = fragment.surface;
-        const FragmentIndirectLight& indirect =
-            indirect_.emplace_back(stage_, fragment, tracer_ ? &*tracer_ : nullptr);
-        if (stage_.logs_terms()) diagnose_probes(stage_, tracer_ ? &*tracer_ : nullptr, fragment);
-        for_each_distinct(surface.material, surface.valid, [&](int index, Mask lanes) {
-            const Material& material = scene.materials[size_t(index)];
-            if (scene.distance_fog) {
-                assign(lanes & !fragment.fogged_at_vertices, fragment.fog_factor,
-                       pixel_fog_factor(scene, stage_.traits[size_t(index)].fog, surface.position));
-            }
-            const ShadingPoint point{scene,
-                                     stage_.pbr,
-                                     material,
-                                     surface,
-                                     lanes,
-                                     fragment.view,
-                                     fragment.fog_factor,
-                                     fragment.clear_coat,
-                                     lights_.of(f),
-                                     indirect,
-                                     stage_.logs_terms() ? &fragment.log : nullptr};
-            if (material.is_hull && material.outline->lighting_mix == 0)
-                return finish(point, {}, surface.alpha, fragment);
-            std::visit(
-                [&]<class Model>(const Model& model) {
-                    if constexpr (std::same_as<Model, Custom>) {
-                        customs_.emplace_back(
-                            f, CustomFragment{point, fragment.pixel,
-                                              lanes | (fragment.helpers & (surface.material == index))});
-                    } else {
-                        finish(point, tehon::shade(model, point), surface.alpha, fragment);
-                    }
-                },
-                material.shading);
-        });
+        indirect_.emplace_back(providers_, fragment, logs_terms_ ? &fragment.log : nullptr);
+        if (logs_terms_) {
+            lights_.log(f, fragment);
+            diagnose_probes(providers_.traced, providers_.baked, fragment);
+        }
+        for_each_distinct(fragment.pass, fragment.surface.valid,
+                          [&](int pass, Mask lanes) { shade_lanes(f, fragment, passes_[pass], lanes); });
     }
     if (!customs_.empty()) shade_customs(fragments);
-    for (size_t f = 0; f < fragments.size() && fog_; ++f) add_exact_fog(fragments[f]);
+    for (size_t f = 0; f < fragments.size() && any_brings_fog_; ++f) find_fog(fragments[f]);
 }
 
-/// A full-screen pass knows one depth for each pixel, so a blended layer brings the fog in front of it along.
-/// With traced coverage, every surface does.
-void FragmentShader::add_exact_fog(Fragment& fragment) {
-    const Scene& scene = stage_.scene;
+/// A blend needs the fog kept apart. Other fragments take it into their colour at once.
+void FragmentShader::find_fog(Fragment& fragment) const {
     const Surface& surface = fragment.surface;
-    Mask lanes = surface.valid;
-    for_each_distinct(surface.material, lanes & Mask(!scene.render.is_sampled()),
-                      [&](int material, Mask same) {
-                          if (!scene.blends(scene.materials[size_t(material)])) lanes &= !same;
-                      });
+    Mask lanes = false, is_blended = false;
+    for_each_distinct(fragment.pass, surface.valid, [&](int pass, Mask same) {
+        if (passes_[pass].fragment.brings_fog) lanes |= same;
+        if (passes_[pass].state.blend) is_blended |= same;
+    });
     if (none(lanes)) return;
-    const Vec3 back = scene.camera.toward_eye(surface.position);
-    const Float distance = scene.camera.view_depth(surface.position) / -dot(back, Vec3(scene.camera.forward));
-    const FogColor fog =
-        fog_->find({Ray{fma(back, distance, surface.position), -back, 0, kInfinity}.only(lanes), distance},
-                   fragment.stream);
-    Shaded& shaded = fragment.shaded;
-    // What shows through has the whole of its own fog already.
-    assign(lanes, shaded.direct,
-           shaded.direct * fog.transmittance + (Vec3(1) - shaded.see_through) * fog.light);
-    assign(lanes, shaded.indirect, shaded.indirect * fog.transmittance);
-    fragment.color = shaded.direct + shaded.indirect;
+    const Camera& camera = scene_.camera;
+    const Vec3 back = camera.toward_eye(surface.position);
+    const Float distance = camera.view_depth(surface.position) / -dot(back, Vec3(camera.forward));
+    fragment.fog = providers_.fog->along(
+        {Ray{fma(back, distance, surface.position), -back, 0, kInfinity}.only(lanes), distance},
+        fragment.stream);
+    Contribution fogged{fragment.color.direct, fragment.color.indirect, Vec3(0)};
+    fogged.add_fog(fragment.fog.light, fragment.fog.transmittance);
+    assign(lanes & !is_blended, fragment.color.direct, fogged.direct);
+    assign(lanes & !is_blended, fragment.color.indirect, fogged.indirect);
 }
 
 void FragmentShader::shade_customs(std::span<Fragment> fragments) {
     std::vector<CustomFragment> alike;
     std::vector<size_t> owners;
     for (size_t first = 0; first < customs_.size(); ++first) {
+        const Pass* pass = customs_[first].pass;
+        if (pass == nullptr) continue;
         alike.clear();
         owners.clear();
-        for (auto& [owner, custom] : std::span(customs_).subspan(first)) {
-            if (owner == kBatch || &custom.point.material != &customs_[first].second.point.material) continue;
-            alike.push_back(custom);
-            owners.push_back(std::exchange(owner, kBatch));
+        for (Waiting& waiting : std::span(customs_).subspan(first)) {
+            if (waiting.pass != pass) continue;
+            alike.push_back(waiting.custom);
+            owners.push_back(waiting.fragment);
+            waiting.pass = nullptr;
         }
         shade_custom(alike);
         for (size_t i = 0; i < alike.size(); ++i) {
             Fragment& fragment = fragments[owners[i]];
-            finish(alike[i].point, {.direct = alike[i].color.xyz}, alike[i].color.w, fragment);
+            finish(alike[i].point, *pass, {.direct = alike[i].color.xyz}, alike[i].color.w, fragment);
             fragment.surface.valid &= !alike[i].discarded;
         }
     }

@@ -1,39 +1,46 @@
 #pragma once
 
-#include "path/path_tracer.h"
-#include "pipeline/fog_finder.h"
 #include "pipeline/fragment_lights.h"
 #include "pipeline/indirect_light.h"
 #include "shading/custom.h"
 
 namespace tehon {
 
-/// Hands fragments to their shading models, then adds emission, fog and the blend's factors. One for each
+/// The fragment stage: hands fragments to their shading models, then adds emission and fog. One for each
 /// thread.
 class FragmentShader {
 public:
     static constexpr size_t kBatch = FragmentLights::kBatch;
 
-    explicit FragmentShader(const Stage& stage);
+    FragmentShader(const Passes& passes, const Providers& providers);
 
     /// A fragment that discards is no longer valid afterwards.
     void shade(std::span<Fragment> fragments);
 
 private:
     void shade_batch(std::span<Fragment> fragments);
-    void shade_customs(std::span<Fragment> fragments);
-    void add_exact_fog(Fragment& fragment);
     void apply_traits(Fragment& fragment) const;
-    void finish(const ShadingPoint& point, Shaded shaded, Float alpha, Fragment& fragment) const;
+    void shade_lanes(size_t index, Fragment& fragment, const Pass& pass, Mask lanes);
+    void shade_customs(std::span<Fragment> fragments);
+    void finish(const ShadingPoint& point, const Pass& pass, Shaded shaded, Float alpha,
+                Fragment& fragment) const;
+    void find_fog(Fragment& fragment) const;
 
-    const Stage& stage_;
-    bool traits_change_fragments_;
-    std::optional<PathTracer> tracer_;
-    std::optional<FogFinder> fog_;
+    const Scene& scene_;
+    const Passes& passes_;
+    const Providers& providers_;
+    const bool logs_terms_;
+    bool traits_change_fragments_ = false, any_brings_fog_ = false;
     FragmentLights lights_;
     std::vector<FragmentIndirectLight> indirect_;
+
     /// These wait until the whole batch can go through their kernel at once.
-    std::vector<std::pair<size_t, CustomFragment>> customs_;
+    struct Waiting {
+        size_t fragment;
+        const Pass* pass;  ///< Null once it is done.
+        CustomFragment custom;
+    };
+    std::vector<Waiting> customs_;
 };
 
 }  // namespace tehon

@@ -32,6 +32,7 @@ struct FrameBuffers {
     Buffer<float> edge_keys;  ///< Words from edge_key(). Empty unless the picture is marked.
     std::optional<FogBuffer> fog;
     std::vector<PixelStep> pixel_log;
+    std::optional<PixelStep> fog_log;  ///< It may come from another tile, and is put last.
 
     bool is_marked() const { return edge_keys.size() > 0; }
 };

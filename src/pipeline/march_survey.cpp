@@ -11,8 +11,8 @@ namespace {
 constexpr int kLongestLoop = 10'000;
 
 /// The means are sums here.
-MarchSurvey survey_row(const Stage& stage, const Instance& instance, int y) {
-    const Scene& scene = stage.scene;
+MarchSurvey survey_row(const TracedScene& traced, const Instance& instance, int y) {
+    const Scene& scene = traced.scene;
     const Field& field = *instance.field();
     const Rect& crop = scene.render.crop;
     std::vector<Ray> rays;
@@ -22,14 +22,14 @@ MarchSurvey survey_row(const Stage& stage, const Instance& instance, int y) {
                       .only(lanes_below(crop.right() - x));
         proxies.push_back(trace_proxy(scene, instance, ray, 0));
         Hit hit;
-        stage.tracer->intersect_triangles(ray, RayKind::kCamera, true, hit);
+        traced.tracer->intersect_triangles(ray, RayKind::kCamera, true, hit);
         assign(hit.found(), ray.far, hit.t);
         // A field with no bound is seen only through its proxy.
         rays.push_back(ray.only(proxies.back().lanes | Mask(field.is_bounded())));
     }
     std::vector<Root> roots(rays.size());
     std::vector<MarchedFragment> marched(rays.size()), patient(rays.size());
-    find_roots(field, rays, true, roots, stage.tracer->trouble());
+    find_roots(field, rays, true, roots, traced.tracer->trouble());
     march_proxies(scene.camera, field, field.march.view, proxies, marched);
     for (size_t i = 0; i < rays.size(); ++i) proxies[i].lanes &= roots[i].t < kInfinity;
     march_proxies(scene.camera, field,
@@ -63,14 +63,14 @@ MarchSurvey survey_row(const Stage& stage, const Instance& instance, int y) {
 
 }  // namespace
 
-std::vector<MarchSurvey> survey_marches(const Stage& stage) {
-    const Scene& scene = stage.scene;
+std::vector<MarchSurvey> survey_marches(const TracedScene& traced) {
+    const Scene& scene = traced.scene;
     std::vector<MarchSurvey> surveys;
     for (const Instance& instance : scene.instances) {
         if (!instance.field() || scene.object_of(instance).shadows_only) continue;
         std::vector<MarchSurvey> rows(size_t(scene.render.crop.height));
         parallel_for(rows.size(), [&](size_t row) {
-            rows[row] = survey_row(stage, instance, scene.render.crop.y + int(row));
+            rows[row] = survey_row(traced, instance, scene.render.crop.y + int(row));
         });
         MarchSurvey all = std::accumulate(
             rows.begin(), rows.end(), MarchSurvey{}, [](const MarchSurvey& a, const MarchSurvey& b) {

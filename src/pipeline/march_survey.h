@@ -1,7 +1,7 @@
 // What a field's march budget costs, against its true surface.
 #pragma once
 
-#include "pipeline/stage.h"
+#include "providers/traced_scene.h"
 
 namespace tehon {
 
@@ -19,7 +19,7 @@ struct MarchSurvey {
     size_t unfillable_holes = 0;
 };
 
-/// The stage must have a tracer.
-std::vector<MarchSurvey> survey_marches(const Stage& stage);
+/// The scene must have a tracer.
+std::vector<MarchSurvey> survey_marches(const TracedScene& traced);
 
 }  // namespace tehon

@@ -24,15 +24,14 @@ Mask crosses_crease(Int a, Int b) {
 
 }  // namespace
 
-Float own_fragility(const Scene& scene, const Fragment& fragment) {
-    const Surface& surface = fragment.surface;
+Float own_fragility(const Scene& scene, const Passes& passes, const Fragment& fragment) {
     Float kind = 0;
-    for_each_distinct(surface.instance, surface.valid, [&](int index, Mask lanes) {
-        const Instance& instance = scene.instances[size_t(index)];
-        if (instance.field() || scene.material_of(instance).is_textured)
-            assign(lanes, kind, float(instance.field() ? Fragility::kField : Fragility::kTexture));
+    for_each_distinct(fragment.pass, fragment.surface.valid, [&](int index, Mask lanes) {
+        const Pass& pass = passes[index];
+        if (pass.fragment.marches || scene.materials[size_t(pass.material)].is_textured)
+            assign(lanes, kind, float(pass.fragment.marches ? Fragility::kField : Fragility::kTexture));
     });
-    kind = max(kind, mark((fragment.shaded.toon > 0) & (fragment.shaded.toon < 1), Fragility::kToon));
+    kind = max(kind, mark((fragment.toon > 0) & (fragment.toon < 1), Fragility::kToon));
     kind = max(kind, mark(fragment.in_penumbra, Fragility::kShadow));
     return max(kind, mark(fragment.march_nearly_failed, Fragility::kMarch));
 }
@@ -41,9 +40,9 @@ Float edge_key(const Fragment& fragment) {
     const auto byte = [&](int axis) {
         return nearest_int(fma(fragment.surface.smooth_normal[axis], 127, 128)) << (8 * axis);
     };
-    const Int toon = keep(fragment.shaded.toon > 0, Int(1)) + keep(fragment.shaded.toon >= 1, Int(1));
+    const Int toon = keep(fragment.toon > 0, Int(1)) + keep(fragment.toon >= 1, Int(1));
     return bits_as<Float>(byte(0) | byte(1) | byte(2) | fragment.shadow_state << 24 |
-                          (toon + 3 * fragment.shaded.band) << 28);
+                          (toon + 3 * fragment.band) << 28);
 }
 
 void mark_edges(const Camera& camera, FrameBuffers& frame) {

@@ -4,11 +4,12 @@
 #include "image/marks.h"
 #include "pipeline/fragment.h"
 #include "pipeline/frame_buffers.h"
+#include "pipeline/pass.h"
 
 namespace tehon {
 
 /// What makes a fragment fragile whatever its neighbours are, as a Fragility.
-Float own_fragility(const Scene& scene, const Fragment& fragment);
+Float own_fragility(const Scene& scene, const Passes& passes, const Fragment& fragment);
 
 /// A word that tells whether an edge runs between two pixels: a coarse normal, and the shadow and toon
 /// states.

@@ -22,48 +22,40 @@ Rect pixels_round(const Camera& camera, const Vec3f& center, float radius) {
 
 }  // namespace
 
-ProbeOverlay::ProbeOverlay(const Stage& stage, FrameBuffers& frame)
-    : stage_(stage), frame_(frame), tiles_(frame.region), balls_(tiles_.size()) {
-    const ProbeSettings& settings = stage.scene.probes;
-    const ProbeData& data = stage.probes->data();
+ProbeOverlay::ProbeOverlay(const Scene& scene, const ProbeData& data, const Rect& region)
+    : scene_(scene), data_(data), tiles_(region), balls_(tiles_.size()) {
+    const ProbeSettings& settings = scene.probes;
     for (size_t i = 0; i < data.probes.size(); ++i) {
-        const Rect box = pixels_round(stage.scene.camera, data.position_of_probe(i) + settings.world_offset,
+        const Rect box = pixels_round(scene.camera, data.position_of_probe(i) + settings.world_offset,
                                       settings.overlay_radius)
-                             .within(frame.region);
+                             .within(region);
         if (box.empty()) continue;
         const TileGrid touched(box);
-        for (size_t t = 0; t < touched.size(); ++t)
-            balls_[tiles_.index_of(touched[t])].emplace_back(i, box.within(touched[t].rect()));
+        for (size_t t = 0; t < touched.size(); ++t) balls_[tiles_.index_of(touched[t])].emplace_back(i, box);
     }
 }
 
-void ProbeOverlay::draw(const Tile& tile) const {
-    for (const auto& [probe, box] : balls_[tiles_.index_of(tile)]) draw_ball(probe, box);
+void ProbeOverlay::draw(TileImage& image, Float* depths) const {
+    for (const auto& [probe, box] : balls_[tiles_.index_of(image.tile)]) draw_ball(probe, box, image, depths);
 }
 
-void ProbeOverlay::draw_ball(size_t probe, const Rect& box) const {
-    const Camera& camera = stage_.scene.camera;
-    const ProbeSettings& settings = stage_.scene.probes;
-    const ProbeData& data = stage_.probes->data();
-    const Vec3f center = data.position_of_probe(probe) + settings.world_offset;
-    const Sh& stored = data.probes[probe].sh;
-    const Sh sh = !data.is_usable(probe)                 ? Sh{Vec3f(1, 0, 0)}
-                  : data.encoding == ProbeEncoding::kApv ? decode_apv(stored)
-                                                         : stored;
-    for (int y = box.y; y < box.bottom(); ++y) {
-        for (int x = box.x; x < box.right(); x += kLanes) {
-            const Ray ray = camera.ray({Float::iota() + (float(x) + 0.5f), float(y) + 0.5f});
-            const Span span = span_in_ball(settings.overlay_radius, ray.origin - center, ray.direction);
-            const Float depth = camera.device_depth(camera.view_depth(ray.at(span.enter)));
-            const Vec3 color = evaluate_sh(sh, normalize(ray.at(span.enter) - center), settings.bands);
-            for_each_lane(span.filled() & lanes_below(box.right() - x), [&](int lane) {
-                const ptrdiff_t at =
-                    ptrdiff_t{y - frame_.region.y} * frame_.region.width + x + lane - frame_.region.x;
-                if (depth[lane] < frame_.depth.data()[at]) return;
-                frame_.depth.data()[at] = depth[lane];
-                for (int c = 0; c < 4; ++c) frame_.image.plane(c)[at] = c < 3 ? color[c][lane] : 1;
-            });
-        }
+void ProbeOverlay::draw_ball(size_t probe, const Rect& box, TileImage& image, Float* depths) const {
+    const Camera& camera = scene_.camera;
+    const ProbeSettings& settings = scene_.probes;
+    const Vec3f center = data_.position_of_probe(probe) + settings.world_offset;
+    const Sh& stored = data_.probes[probe].sh;
+    const Sh sh = !data_.is_usable(probe)                 ? Sh{Vec3f(1, 0, 0)}
+                  : data_.encoding == ProbeEncoding::kApv ? decode_apv(stored)
+                                                          : stored;
+    for (int packet = 0; packet < kTilePackets; ++packet) {
+        if (image.tile.rect_of(packet).within(box).empty()) continue;
+        const Ray ray = camera.ray(centers_of(image.tile.pixels_of(packet)));
+        const Span span = span_in_ball(settings.overlay_radius, ray.origin - center, ray.direction);
+        const Float depth = camera.device_depth(camera.view_depth(ray.at(span.enter)));
+        const Mask lanes = span.filled() & (depth >= depths[packet]);
+        const Vec3 color = evaluate_sh(sh, normalize(ray.at(span.enter) - center), settings.bands);
+        assign(lanes, depths[packet], depth);
+        image.colors().set(packet, select(lanes, Vec4{color, 1}, image.colors().get(packet)));
     }
 }
 

@@ -1,22 +1,20 @@
 #pragma once
 
-#include "pipeline/frame_buffers.h"
-#include "pipeline/stage.h"
-#include "raster/tile.h"
+#include "pipeline/tile_image.h"
 
 namespace tehon {
 /// A ball at each probe, lit by it alone; red where the probe is unusable.
 class ProbeOverlay {
 public:
-    ProbeOverlay(const Stage& stage, FrameBuffers& frame);
+    ProbeOverlay(const Scene& scene, const ProbeData& data, const Rect& region);
 
-    void draw(const Tile& tile) const;
+    void draw(TileImage& image, Float* depths) const;
 
 private:
-    void draw_ball(size_t probe, const Rect& box) const;
+    void draw_ball(size_t probe, const Rect& box, TileImage& image, Float* depths) const;
 
-    const Stage& stage_;
-    FrameBuffers& frame_;
+    const Scene& scene_;
+    const ProbeData& data_;
     TileGrid tiles_;
     std::vector<std::vector<std::pair<size_t, Rect>>> balls_;  ///< In each tile: the probe, and its pixels.
 };

@@ -1,163 +1,173 @@
 #include "pipeline/ray_shader.h"
 
-#include "pipeline/field_fragments.h"
-#include "pipeline/vertex_stage.h"
+#include "raster/depth_stencil.h"
 
 namespace tehon {
 namespace {
 
-/// Takes the chosen lanes from `from`. A Surface is masks followed by lanes of 32-bit words.
-void merge(Mask lanes, const Surface& from, Surface& to) {
-    to.valid |= lanes;
-    assign(lanes, to.front, from.front);
-    const auto* source = reinterpret_cast<const Float*>(&from.instance);
-    auto* target = reinterpret_cast<Float*>(&to.instance);
-    for (size_t i = 0; i < (sizeof(Surface) - offsetof(Surface, instance)) / sizeof(Float); ++i)
-        assign(lanes, target[i], source[i]);
-    to.coordinates.has_gradients = false;
+constexpr int kMostSurfaces = 256;
+
+/// True unless a pass plays tricks with depth, or could keep a solid surface that is drawn later from
+/// showing.
+bool nearest_solid_hides_the_rest(const Passes& passes) {
+    std::optional<DrawOrder> last_solid;
+    for (const Pass& pass : passes.all()) {
+        if (pass.is_solid()) last_solid = max(last_solid.value_or(pass.order), pass.order);
+    }
+    return std::ranges::all_of(passes.all(), [&](const Pass& pass) {
+        return !pass.state.is_a_trick() && pass.state.depth_offset == DepthOffset{} &&
+               (pass.is_solid() || !pass.state.writes_depth() || !last_solid || pass.order > *last_solid);
+    });
 }
 
 }  // namespace
 
-std::vector<Float> RayShader::find_surfaces(std::span<const Ray> whole_rays, std::span<const Ray> rays,
-                                            std::span<Int> layers, std::span<Fragment> fragments) const {
-    const Scene& scene = stage_.scene;
-    const Camera& camera = scene.camera;
-    std::vector<Float> distances(rays.size());
-    for (size_t i = 0; i < rays.size(); ++i) {
-        Hit hit;
-        stage_.tracer->intersect_triangles(rays[i], RayKind::kCoverage, true, hit, layers[i]);
-        layers[i] = keep(layers[i] + 1 < hit.coincident, layers[i] + 1);
-        Fragment& fragment = fragments[i];
-        distances[i] = stage_.surfaces.read_hit(rays[i], hit, fragment.surface);
-        fragment.view = -rays[i].direction;
-        fragment.start_at(fragment.pixel);
-        if (none(hit.found())) continue;
-        const Triangles triangles = stage_.surfaces.triangles(hit.instance, hit.triangle, hit.found());
-        run_vertex_stage(stage_, triangles, triangles.crossing(rays[i]).first, hit.found(), fragment);
-    }
-    for (size_t index = 0; index < scene.instances.size(); ++index) {
-        const Instance& instance = scene.instances[index];
-        if (!instance.field() || scene.object_of(instance).shadows_only) continue;
-        std::vector<ProxyFragment> proxies;
-        const auto depth_at = [&](size_t i, Float t) {
-            return camera.device_depth(t * dot(rays[i].direction, Vec3(camera.forward)));
-        };
-        // As in the rasteriser, a field shows its nearest surface, wherever the last layer lay. Only a true
-        // surface has a back to show too.
-        const bool is_exact = scene.render.is_exact(Term::kSdf);
-        const bool shows_backs = is_exact && scene.material_of(instance).state.cull == Cull::kOff;
-        for (size_t i = 0; i < rays.size(); ++i) {
-            proxies.push_back(trace_proxy(scene, instance, (shows_backs ? rays : whole_rays)[i],
-                                          max(depth_at(i, distances[i]), 0)));
-            proxies[i].lanes = (proxies[i].lanes | Mask(is_exact)) & rays[i].active();
-        }
-        if (std::ranges::none_of(proxies, [](const ProxyFragment& proxy) { return any(proxy.lanes); }))
-            continue;
-        std::vector<Fragment> found(rays.size());
-        std::vector<MarchedFragment> marched(rays.size());
-        for (size_t i = 0; i < rays.size(); ++i) found[i].pixel = fragments[i].pixel;
-        find_field_surfaces(stage_, int(index), proxies, marched, found);
-        for (size_t i = 0; i < rays.size(); ++i) {
-            const Float depth = marched[i].depth;
-            const Float distance = camera.view_depth_of(depth) / dot(rays[i].direction, Vec3(camera.forward));
-            const Mask is_ahead =
-                (distance >= rays[i].near) | ((rays[i].near == whole_rays[i].near) & (depth <= 1 + 1e-6f));
-            const Mask nearer = found[i].surface.valid & (depth >= proxies[i].scene_depth) & is_ahead;
-            merge(nearer, found[i].surface, fragments[i].surface);
-            assign(nearer, fragments[i].clear_coat.mask, found[i].clear_coat.mask);
-            assign(nearer, fragments[i].clear_coat.smoothness, found[i].clear_coat.smoothness);
-            assign(nearer, layers[i], 0);
-            fragments[i].is_outside_volume &= !nearer;
-            fragments[i].lit_at_vertices &= !nearer;
-            fragments[i].fogged_at_vertices &= !nearer;
-            assign(nearer, distances[i], distance);
-        }
-    }
-    return distances;
+RayShader::RayShader(const RaySurfaces& surfaces, const Providers& providers)
+    : scene_(surfaces.list.scene),
+      surfaces_(surfaces),
+      passes_(surfaces.list.passes),
+      providers_(providers),
+      stops_at_solids_(nearest_solid_hides_the_rest(passes_)),
+      shader_(passes_, providers) {}
+
+/// The steeper change of the face's depth from one pixel to the next.
+Float RayShader::depth_slope(const Fragment& fragment) const {
+    const Camera& camera = scene_.camera;
+    const Surface& s = fragment.surface;
+    const auto depth_at = [&](Vec2 offset) {
+        const Ray ray = camera.ray(centers_of(fragment.pixel) + offset);
+        const Float distance =
+            dot(s.position - ray.origin, s.face_normal) / dot(ray.direction, s.face_normal);
+        return camera.device_depth(distance * dot(ray.direction, Vec3(camera.forward)));
+    };
+    const Float here = depth_at({0, 0});
+    return max(abs(depth_at({1, 0}) - here), abs(depth_at({0, 1}) - here));
 }
 
-void RayShader::shade_batch(std::span<const PathStart> starts, std::span<const Pixels> pixels,
-                            PathRadiance* results) {
-    const Scene& scene = stage_.scene;
-    struct Sum {
-        Vec3 direct{0}, indirect{0}, through{1};
-        Float solid_distance = kInfinity;
-    };
-    std::vector<Sum> sums(starts.size());
-    std::vector<Ray> rays(starts.size());
-    std::vector<Int> layers(starts.size(), 0);
-    std::vector<Fragment> fragments(starts.size());
-    for (size_t i = 0; i < starts.size(); ++i) {
-        rays[i] = starts[i].ray;
-        fragments[i].pixel = pixels[i];
-        fragments[i].stream = mix_bits(starts[i].stream + mix_bits(starts[i].sample));
+Mask RayShader::record(size_t index, const Fragment& fragment) {
+    const CameraWalk& walk = walks_[index];
+    const Surface& s = fragment.surface;
+    Last& last = last_[index];
+    // Rounding must not put surfaces out of the order that they were met in, nor part those that coincide.
+    const Float own_depth =
+        scene_.camera.device_depth(walk.distance * dot(walk.rest.direction, Vec3(scene_.camera.forward)));
+    last.depth = select(last.coincides_with_next, last.depth, clamp(own_depth, 0, last.depth));
+    last.coincides_with_next = walk.coincident != 0;
+
+    RayTarget::Met& met = targets_[index].add();
+    met = {s.valid,       s.front,        fragment.pass, surfaces_.draws_of(fragment), s.triangle, last.depth,
+           walk.distance, fragment.color, fragment.fog};
+    Mask is_solid = false;
+    for_each_distinct(fragment.pass, s.valid, [&](int number, Mask lanes) {
+        const Pass& pass = passes_[number];
+        const RenderState& state = pass.state;
+        if (state.alpha_to_coverage)
+            met.lanes &= !(lanes & (unit_float(mix_bits(fragment.stream + 5U)) >= fragment.color.alpha));
+        if (state.depth_offset != DepthOffset{})
+            met.depth -=
+                keep(lanes & (s.triangle >= 0),
+                     state.depth_offset.factor * depth_slope(fragment) +
+                         state.depth_offset.units * depth_unit(depth_step(scene_.render), last.depth));
+        if (scene_.render.sorts_each_ray && pass.order.kind == DrawOrder::Kind::kSorted) {
+            // Its queue's draws then all tie, and go from the farthest to the nearest.
+            const std::vector<Draw>& draws = surfaces_.list.draws;
+            const auto first = std::ranges::lower_bound(
+                draws, pass.order, {}, [&](const Draw& draw) { return passes_[draw.pass].order; });
+            assign(lanes, met.draw, int(first - draws.begin()));
+            assign(lanes, met.triangle, 0);
+        }
+        if (pass.is_solid()) is_solid |= lanes;
+    });
+    last.is_hidden |= met.lanes & is_solid & Mask(stops_at_solids_);
+    return last.is_hidden;
+}
+
+void RayShader::walk(std::span<Fragment> fragments, const std::function<void()>& visit) {
+    const std::span walks = std::span(walks_).first(fragments.size());
+    for (size_t i = 0; i < walks.size(); ++i) {
+        targets_[i].clear();
+        last_[i] = {kInfinity, false, false};
     }
-    const std::vector<Ray> whole_rays = rays;
-    // Layers are blended from the front to the back.
-    constexpr int kMostLayers = 256;
-    for (int layer = 0; layer < kMostLayers && std::ranges::any_of(
-                                                   rays, [](const Ray& ray) { return any(ray.active()); });
-         ++layer) {
-        const std::vector<Float> distances = find_surfaces(whole_rays, rays, layers, fragments);
+    const auto goes_on = [](const CameraWalk& walk) { return any(walk.rest.active()); };
+    for (int step = 0; step < kMostSurfaces && std::ranges::any_of(walks, goes_on); ++step) {
+        surfaces_.find(walks, fragments);
         shader_.shade(fragments);
-        for (size_t i = 0; i < rays.size(); ++i) {
-            const Shaded& shaded = fragments[i].shaded;
-            const Mask hit = fragments[i].surface.valid;
-            Sum& sum = sums[i];
-            sum.direct += keep(hit, sum.through * shaded.direct);
-            sum.indirect += keep(hit, sum.through * shaded.indirect);
-            assign(hit, sum.through, sum.through * shaded.see_through);
-            const Mask discarded = (distances[i] < kInfinity) & !hit;
-            const Mask goes_on = discarded | (hit & (max_component(sum.through) > 0));
-            assign(hit & !goes_on, sum.solid_distance, distances[i]);
-            const Surface& surface = fragments[i].surface;
-            const Float step =
-                surface.clearance / max(abs(dot(rays[i].direction, surface.face_normal)), 1e-3f);
-            assign(layers[i] == 0, rays[i].near, fma(max(distances[i], rays[i].near), 1 + 0x1p-20f, step));
-            if (layer == 0 && stage_.probes) {
-                stage_.points_shaded += size_t(count(rays[i].active()));
-                stage_.points_outside_volume += size_t(count(hit & fragments[i].is_outside_volume));
-            }
-            rays[i] = rays[i].only(goes_on);
-        }
+        visit();
+        for (size_t i = 0; i < walks.size(); ++i)
+            walks[i].pass(fragments[i].surface, (walks[i].distance < kInfinity) & !record(i, fragments[i]));
     }
-    for (size_t i = 0; i < starts.size(); ++i) {
-        Sum& sum = sums[i];
-        FogRay ray{
-            starts[i].ray,
-            sum.solid_distance,
-            {pixels[i].x, scene.render.bottom_origin ? scene.render.size.y - 1 - pixels[i].y : pixels[i].y}};
-        const bool fog_is_exact = scene.render.is_exact(Term::kFog);
-        if (fog_is_exact) {
-            // Each surface has brought its own, which leaves that of the sky.
-            ray.ray = ray.ray.only(max_component(sum.through) > 0);
-            const FogColor fog = fog_.find(ray, fragments[i].stream);
-            sum.direct += sum.through * fog.light;
-            sum.through *= fog.transmittance;
-        }
-        if (!scene.environment.transparent)
-            sum.direct +=
-                std::exchange(sum.through, Vec3(0)) * scene.environment.radiance(starts[i].ray.direction);
-        if (scene.fog && !fog_is_exact) {
-            const FogColor fog = blended(*scene.fog, fog_.find(ray, fragments[i].stream));
-            sum = {sum.direct * fog.transmittance + fog.light, sum.indirect * fog.transmittance,
-                   sum.through * fog.transmittance};
-        }
-        for (int lane = 0; lane < kLanes; ++lane)
-            *results++ = {lane_of(sum.direct, lane), 1 - mean(lane_of(sum.through, lane)),
-                          lane_of(sum.indirect, lane)};
+}
+
+void RayShader::finish(size_t index, const Fragment& fragment, PathRadiance* results) {
+    const Ray& ray = walks_[index].whole;
+    const FogProvider* fog = providers_.fog.get();
+    const Pixels pixel{fragment.pixel.x, scene_.render.bottom_origin
+                                             ? scene_.render.size.y - 1 - fragment.pixel.y
+                                             : fragment.pixel.y};
+    Vec4 background =
+        scene_.environment.transparent ? Vec4{} : Vec4{scene_.environment.radiance(ray.direction), 1};
+    if (fog != nullptr && fog->is_true_medium()) {
+        // Each surface has brought its own, which leaves that of the sky.
+        const FogColor sky =
+            fog->along({ray.only(!last_[index].is_hidden), kInfinity, pixel}, fragment.stream);
+        background = {sky.light + sky.transmittance * background.xyz,
+                      1 - (1 - background.w) * mean(sky.transmittance)};
     }
+    RayTarget::Result seen = targets_[index].merge_over(passes_, background);
+    if (fog != nullptr && !fog->is_true_medium()) {
+        const FogColor over = fog->to_lay(fog->along({ray, seen.distance, pixel}, fragment.stream));
+        seen.direct = seen.direct * over.transmittance + over.light;
+        seen.indirect *= over.transmittance;
+        seen.alpha = 1 - (1 - seen.alpha) * mean(over.transmittance);
+    }
+    for (int lane = 0; lane < kLanes; ++lane)
+        results[lane] = {lane_of(seen.direct, lane), seen.alpha[lane], lane_of(seen.indirect, lane)};
 }
 
 std::span<const PathRadiance> RayShader::shade(std::span<const PathStart> starts,
                                                std::span<const Pixels> pixels) {
+    const BakedLight& baked = providers_.baked;
     results_.resize(starts.size() * kLanes);
-    for (size_t first = 0; first < starts.size(); first += FragmentShader::kBatch) {
-        const size_t count = min(FragmentShader::kBatch, starts.size() - first);
-        shade_batch(starts.subspan(first, count), pixels.subspan(first, count), &results_[first * kLanes]);
+    for (size_t first = 0; first < starts.size(); first += kBatch) {
+        const std::span batch = std::span(fragments_).first(min(kBatch, starts.size() - first));
+        for (size_t i = 0; i < batch.size(); ++i) {
+            const PathStart& start = starts[first + i];
+            walks_[i] = {start.ray, start.ray};
+            batch[i].pixel = pixels[first + i];
+            batch[i].stream = mix_bits(start.stream + mix_bits(start.sample));
+        }
+        bool is_counted = !baked.volume;
+        walk(batch, [&] {
+            for (size_t i = 0; i < batch.size() && !is_counted; ++i) {
+                baked.points_shaded += size_t(count(walks_[i].whole.active()));
+                baked.points_outside_volume +=
+                    size_t(count(batch[i].surface.valid & batch[i].is_outside_volume));
+            }
+            is_counted = true;
+        });
+        for (size_t i = 0; i < batch.size(); ++i) finish(i, batch[i], &results_[(first + i) * kLanes]);
     }
     return results_;
+}
+
+void RayShader::find_shown(std::span<const Ray> rays, std::span<Fragment> fragments) {
+    const bool shows_nearest = std::ranges::none_of(passes_.all(), [](const Pass& pass) {
+        return pass.state.is_a_trick() || pass.state.depth_offset != DepthOffset{};
+    });
+    for (size_t i = 0; i < rays.size(); ++i) {
+        walks_[0] = {rays[i], rays[i]};
+        if (shows_nearest) {
+            surfaces_.find(std::span(walks_).first(1), fragments.subspan(i, 1));
+            continue;
+        }
+        std::vector<Fragment> met;
+        Fragment walker = fragments[i];
+        walk({&walker, 1}, [&] { met.push_back(walker); });
+        const Int shown = targets_[0].merge_over(passes_, {}).shown;
+        fragments[i].surface.valid = false;
+        for_each_distinct(shown, shown >= 0,
+                          [&](int step, Mask lanes) { fragments[i].take(lanes, met[size_t(step)]); });
+    }
 }
 
 }  // namespace tehon

@@ -1,33 +1,48 @@
 // Shader mode along traced rays, for exact coverage.
 #pragma once
 
-#include "pipeline/field_fragments.h"
-#include "pipeline/fog_finder.h"
 #include "pipeline/fragment_shader.h"
+#include "pipeline/ray_surfaces.h"
+#include "pipeline/ray_target.h"
 
 namespace tehon {
 
 /// One for each thread.
 class RayShader {
 public:
-    explicit RayShader(const Stage& stage) : stage_(stage), shader_(stage), fog_(stage) {}
+    RayShader(const RaySurfaces& surfaces, const Providers& providers);
 
     /// One result for each lane of each packet, valid until the next call.
     std::span<const PathRadiance> shade(std::span<const PathStart> starts, std::span<const Pixels> pixels);
-
-    /// Sets each fragment's surface to the nearest on what is left of its ray. Returns the distances. Where
-    /// surfaces coincide, `layers` says which to take, and is left as the next one there, or 0 after the
-    /// last.
-    std::vector<Float> find_surfaces(std::span<const Ray> whole_rays, std::span<const Ray> rays,
-                                     std::span<Int> layers, std::span<Fragment> fragments) const;
+    /// Sets each fragment's surface to the one that its ray shows, for the AOVs.
+    void find_shown(std::span<const Ray> rays, std::span<Fragment> fragments);
 
 private:
-    void shade_batch(std::span<const PathStart> starts, std::span<const Pixels> pixels,
-                     PathRadiance* results);
+    static constexpr size_t kBatch = FragmentShader::kBatch;
 
-    const Stage& stage_;
+    /// Shades what the rays meet, up to what is sure to hide the rest. `visit` sees each step's fragments.
+    void walk(std::span<Fragment> fragments, const std::function<void()>& visit);
+    /// Returns the lanes that need go no further.
+    Mask record(size_t index, const Fragment& fragment);
+    Float depth_slope(const Fragment& fragment) const;
+    void finish(size_t index, const Fragment& fragment, PathRadiance* results);
+
+    const Scene& scene_;
+    const RaySurfaces& surfaces_;
+    const Passes& passes_;
+    const Providers& providers_;
+    /// Whether the nearest solid surface is sure to hide all that lies behind it.
+    bool stops_at_solids_;
     FragmentShader shader_;
-    FogFinder fog_;
+
+    std::vector<Fragment> fragments_{kBatch};
+    std::array<CameraWalk, kBatch> walks_;
+    std::array<RayTarget, kBatch> targets_;
+    struct Last {
+        Float depth;
+        Mask coincides_with_next, is_hidden;
+    };
+    std::array<Last, kBatch> last_;
     std::vector<PathRadiance> results_;
 };
 

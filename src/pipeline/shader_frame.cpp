@@ -1,5 +1,6 @@
 #include "pipeline/shader_frame.h"
 
+#include "pipeline/aovs.h"
 #include "pipeline/fog_pass.h"
 #include "pipeline/marks_pass.h"
 #include "pipeline/probe_overlay.h"
@@ -7,10 +8,6 @@
 
 namespace tehon {
 namespace {
-
-bool has_overlay(const Scene& scene) {
-    return scene.probes.overlay_radius > 0 && !scene.render.is_exact(Term::kProbes);
-}
 
 FrameBuffers buffers_for(const Scene& scene) {
     const RenderSettings& settings = scene.render;
@@ -20,7 +17,7 @@ FrameBuffers buffers_for(const Scene& scene) {
     std::vector<std::string> channels = channel_names(settings);
     if (settings.marks) channels.insert(channels.end(), {kFragileChannel, kInstanceChannel});
     FrameBuffers frame{region, Image(region.width, region.height, channels)};
-    if (settings.marks || scene.fog || has_overlay(scene)) frame.depth = Buffer<float>(region.area());
+    if (settings.marks || buffers_fog(scene)) frame.depth = Buffer<float>(region.area());
     if (settings.marks) frame.edge_keys = Buffer<float>(region.area());
     if (buffers_fog(scene)) frame.fog.emplace(*scene.fog, settings.size, region);
     return frame;
@@ -63,29 +60,29 @@ void ShaderFrame::copy_tile(const Tile& tile, const Task::Copy& copy) {
         frame_.fog->copy_texels(frame_.fog->texels_over(tile.rect(), scene_.render.bottom_origin), copy);
 }
 
-void ShaderFrame::draw(const Stage& stage, const ProgressCallback& progress) {
+void ShaderFrame::draw(const Providers& providers, Cache& cache, const ProgressCallback& progress) {
     const RenderSettings& settings = scene_.render;
-    const View view(stage.surfaces, camera_draws(scene_),
-                    {settings.size, frame_.region, settings.msaa > 1 ? kSubpixels / 2 : 0,
-                     settings.bottom_origin, settings.subpixel_bits});
-    const auto overlay = has_overlay(scene_) ? std::make_unique<ProbeOverlay>(stage, frame_) : nullptr;
-    FogPass fog(stage, frame_);
-    // Blended layers then bring their own exact fog.
-    const bool blends_over_fog =
-        settings.is_exact(Term::kFog) &&
-        std::ranges::any_of(scene_.materials, [&](const Material& m) { return scene_.blends(m); });
+    const DrawList list = DrawList::for_camera(scene_, cache);
+    const Viewport viewport{settings.size,          frame_.region,          settings.msaa,
+                            settings.bottom_origin, settings.subpixel_bits, depth_step(settings)};
+    const View view(list, {scene_.camera.reversed_clip_from_world(), scene_.camera.is_mirrored(), viewport},
+                    providers.traced.surfaces, &providers.baked);
+
+    std::optional<ProbeOverlay> overlay;
+    if (scene_.probes.overlay_radius > 0 && providers.baked.volume)
+        overlay.emplace(scene_, providers.baked.volume->data(), frame_.region);
+    std::optional<FogPass> fog;
+    if (providers.fog) fog.emplace(scene_, *providers.fog, frame_);
+    const TileRenderer::ScreenPasses screen_passes = [&](TileImage& image, Float* depths) {
+        if (overlay) overlay->draw(image, depths);
+        if (fog) fog->march(image, depths);
+    };
+
     PerThread<TileRenderer> renderers;
     Progress drawing(progress, "drawing", task_.share_size());
     task_.run_to_level(1, 1, drawing, [&](std::span<const size_t> items) {
-        const Tile& tile = tiles_[items[0]];
-        const std::function<void()> screen_passes = [&] {
-            if (overlay) overlay->draw(tile);
-            if (scene_.fog) fog.march(tile);
-        };
-        renderers.local(stage, view, frame_).render(tile, blends_over_fog ? screen_passes : nullptr);
-        if (!blends_over_fog) screen_passes();
+        renderers.local(view, providers, frame_, screen_passes).render(tiles_[items[0]]);
     });
-    if (scene_.fog && settings.inspects) fog.log_inspected_pixel();
 }
 
 const Image& ShaderFrame::so_far() {
@@ -100,6 +97,7 @@ const Image& ShaderFrame::so_far() {
 FrameBuffers ShaderFrame::finish() {
     const Rect &crop = scene_.render.crop, &region = frame_.region;
     if (frame_.fog) lay_fog_buffer(scene_, frame_);
+    if (frame_.fog_log) frame_.pixel_log.push_back(*frame_.fog_log);
     if (frame_.is_marked()) mark_edges(scene_.camera, frame_);
     frame_.depth = {};
     frame_.edge_keys = {};

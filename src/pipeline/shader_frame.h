@@ -3,7 +3,7 @@
 
 #include "base/task.h"
 #include "pipeline/frame_buffers.h"
-#include "pipeline/stage.h"
+#include "pipeline/providers.h"
 #include "raster/tile.h"
 
 namespace tehon {
@@ -13,7 +13,7 @@ class ShaderFrame {
 public:
     ShaderFrame(const Scene& scene, TaskStore& store, Shard shard);
 
-    void draw(const Stage& stage, const ProgressCallback& progress);
+    void draw(const Providers& providers, Cache& cache, const ProgressCallback& progress);
     /// Black where nothing has been drawn yet. It includes any margin round a crop.
     const Image& so_far();
     /// The image is the scene's crop, with its AOVs and marks.

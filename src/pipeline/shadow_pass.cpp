@@ -16,59 +16,49 @@ CasterBias bias_for(const Scene& scene, const Light& light, const ShadowMap& map
             unit * settings.depth_bias, light.type == LightType::kPoint ? 0 : unit * settings.normal_bias};
 }
 
-std::vector<DrawCall> caster_draws(const Scene& scene, const Light& light, const ShadowMap& map) {
+Eye eye_of(const Scene& scene, const Light& light, const ShadowMap& map) {
+    const bool is_lamp = light.type != LightType::kDirectional;
     // With reversed depth, a view that is not mirrored has a positive determinant over x, y and nearness.
     Matrix nearness = map.clip_from_world;
-    if (light.type != LightType::kDirectional)
-        nearness[2] = {-nearness[3][0], -nearness[3][1], -nearness[3][2], 0};
-    const bool is_mirrored = nearness.determinant() < 0;
-    std::vector<DrawCall> calls;
-    for (size_t i = 0; i < scene.instances.size(); ++i) {
-        const Instance& instance = scene.instances[i];
-        const Material& material = scene.material_of(instance);
-        if (!instance.mesh() || material.is_hull || !scene.object_of(instance).casts_shadows) continue;
-        const bool is_marched = instance.field() && (!instance.field()->march.proxy_casts_shadow ||
-                                                     scene.render.is_exact(Term::kSdf));
-        DrawCall call{
-            int(i),
-            is_marched                                                       ? Queue::kField
-            : material.alpha_mode != AlphaMode::kOpaque && !instance.field() ? Queue::kCutout
-                                                                             : Queue::kOpaque,
-            {instance.mesh(), map.clip_from_world * instance.world_from_object(), material.state.cull,
-             is_mirrored != instance.is_mirrored(), light.type != LightType::kDirectional}};
-        if (!is_marched)
-            call.draw.caster = {map.clip_from_world, instance.world_from_object(),
-                                bias_for(scene, light, map)};
-        calls.push_back(call);
-    }
-    std::ranges::stable_sort(calls, {}, &DrawCall::queue);
-    return calls;
+    if (is_lamp) nearness[2] = {-nearness[3][0], -nearness[3][1], -nearness[3][2], 0};
+    return {map.clip_from_world,
+            nearness.determinant() < 0,
+            {.size = {map.side, map.side},
+             .region = {0, 0, map.side, map.side},
+             .bottom_origin = scene.render.bottom_origin,
+             .subpixel_bits = scene.render.subpixel_bits,
+             .depth_step = 0x1p-16f},
+            is_lamp,
+            bias_for(scene, light, map)};
 }
 
 /// One for each thread.
 class MapRenderer {
 public:
-    MapRenderer(const Scene& scene, const Light& light, const View& view, ShadowMap& map,
-                RootTrouble* trouble)
-        : scene_(scene), light_(light), view_(view), map_(map), trouble_(trouble) {}
+    MapRenderer(const TracedScene& traced, const Light& light, const View& view, ShadowMap& map)
+        : scene_(traced.scene),
+          light_(light),
+          view_(view),
+          map_(map),
+          trouble_(traced.true_surfaces()),
+          buffer_(view.eye.viewport, false) {}
 
     void render(const Tile& tile) {
-        buffer_.clear();
+        buffer_.clear(tile);
         view_.runs_in(tile, runs_);
         for (const DrawRun& run : runs_) {
-            if (run.call->queue == Queue::kField) {
+            if (run.pass->is_plain()) {
+                buffer_.draw_depths(run.triangles);
+            } else if (run.pass->fragment.marches) {
                 march_field(run, tile);
             } else {
-                view_.draw_solid(run, tile, buffer_, layers_);
+                view_.test_unshaded(run, tile, buffer_, coverages_);
             }
         }
-        const Rect kept = tile.rect().within({0, 0, map_.side, map_.side});
-        std::array<float, size_t{kTileSide} * kTileSide> rows;
-        store_tile<false>(buffer_.depths(), tile, tile.rect(), rows.data());
+        const Rect kept = tile.rect().within(view_.eye.viewport.region);
         for (int y = 0; y < kept.height; ++y) {
             for (int x = 0; x < kept.width; x += kLanes)
-                map_.store(tile.x + x, tile.y + y, Float::load(&rows[size_t(y) * kTileSide + size_t(x)]),
-                           kept.width - x);
+                map_.store(tile.x + x, tile.y + y, row_of(buffer_.depths(), x, y), kept.width - x);
         }
     }
 
@@ -109,16 +99,18 @@ private:
 
     /// The ShadowCaster pass: the same march, with the light as the camera and the shadow budget.
     void march_field(const DrawRun& run, const Tile& tile) {
-        const Field& field = *scene_.instances[size_t(run.call->instance)].field();
-        const CasterBias bias = bias_for(scene_, light_, map_);
-        layers_.clear();
-        buffer_.collect(view_.rasterizer(), tile, run.triangles, true, layers_);
+        const Field& field = *scene_.instances[size_t(run.draw->instance)].field();
+        const CasterBias& bias = view_.eye.bias;
+        coverages_.clear();
+        buffer_.collect(run.triangles, true, coverages_);
         std::vector<March> marches;
-        for (const Layer& layer : layers_) {
-            Surface proxy;
-            view_.read_geometry(layer.triangle, tile.pixels_of(layer.packet), layer.lanes(), proxy);
-            marches.push_back({layer.lanes(), proxy.position, -bias.toward_light(proxy.position), 0,
-                               field.march.max_distance});
+        Fragment proxy;
+        for (const Coverage& coverage : coverages_) {
+            proxy.start_at(tile.pixels_of(coverage.packet));
+            view_.interpolate(run.triangles.bin, coverage.triangle, coverage.lanes(), proxy);
+            const Vec3& start = proxy.surface.position;
+            marches.push_back(
+                {coverage.lanes(), start, -bias.toward_light(start), 0, field.march.max_distance});
         }
         const std::vector<Vec3> normals =
             trouble_ != nullptr ? find_true_casters(field, marches) : march_casters(field, marches);
@@ -126,13 +118,12 @@ private:
         const float extra =
             field.march.shadow_extra_bias * (field.march.variant == Variant::kUrp ? -1.f : 1.f);
         for (size_t i = 0; i < marches.size(); ++i) {
-            Layer& layer = layers_[i];
-            layer.coverage = keep(marches[i].hit, layer.coverage);
-            layer.depth[0] = min(
+            Coverage& coverage = coverages_[i];
+            coverage.samples = keep(marches[i].hit, coverage.samples);
+            coverage.depth[0] = min(
                 map_.project(fma(marches[i].direction, extra, bias.apply(marches[i].position, normals[i]))).z,
                 1);
-            buffer_.test(layer);
-            buffer_.write(layer, 0);
+            buffer_.test(run.pass->state, coverage);
         }
     }
 
@@ -140,33 +131,35 @@ private:
     const Light& light_;
     const View& view_;
     ShadowMap& map_;
-    RootTrouble* trouble_;
-    SampleBuffer buffer_{1};
+    RootTrouble* trouble_;  ///< If set, fields cast from their true surfaces.
+    SampleBuffer buffer_;
     std::vector<DrawRun> runs_;
-    std::vector<Layer> layers_;
+    std::vector<Coverage> coverages_;
 };
 
 }  // namespace
 
-void draw_shadow_maps(const SurfaceReader& surfaces, const Light& light, LightMaps& maps,
-                      RootTrouble* trouble) {
-    for (ShadowMap& map : maps.maps) {
-        const Rect whole{0, 0, map.side, map.side};
-        const View view(surfaces, caster_draws(surfaces.scene(), light, map),
-                        {{map.side, map.side},
-                         whole,
-                         0,
-                         surfaces.scene().render.bottom_origin,
-                         surfaces.scene().render.subpixel_bits});
-        const TileGrid tiles(whole);
-        PerThread<MapRenderer> renderers;
-        parallel_chunks(tiles.size(), 8, [&](size_t begin, size_t end) {
-            MapRenderer& renderer = renderers.local(surfaces.scene(), light, view, map, trouble);
-            for (size_t i = begin; i < end; ++i) renderer.render(tiles[i]);
-        });
-        map.repeat_edges();
-        add_cost(Cost::kBytesStored, whole.area() * sizeof(uint16_t));
-    }
+ShadowPass::ShadowPass(const TracedScene& traced, Cache& cache)
+    : traced_(traced),
+      casters_(DrawList::for_shadow_maps(traced.scene, cache)),
+      bounds_(bounds_with_outlines(traced.scene, cache)) {}
+
+std::unique_ptr<LightMaps> ShadowPass::maps_of(const Light& light, Cache& /*cache*/) const {
+    auto maps = std::make_unique<LightMaps>(traced_.scene, light, bounds_);
+    for (ShadowMap& map : maps->maps) draw(light, map);
+    return maps;
+}
+
+void ShadowPass::draw(const Light& light, ShadowMap& map) const {
+    const View view(casters_, eye_of(traced_.scene, light, map), traced_.surfaces, nullptr);
+    const TileGrid tiles(view.eye.viewport.region);
+    PerThread<MapRenderer> renderers;
+    parallel_chunks(tiles.size(), 8, [&](size_t begin, size_t end) {
+        MapRenderer& renderer = renderers.local(traced_, light, view, map);
+        for (size_t i = begin; i < end; ++i) renderer.render(tiles[i]);
+    });
+    map.repeat_edges();
+    add_cost(Cost::kBytesStored, view.eye.viewport.region.area() * sizeof(uint16_t));
 }
 
 }  // namespace tehon

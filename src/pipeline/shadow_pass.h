@@ -1,15 +1,24 @@
+// Draws the ShadowCaster passes into lights' maps.
 #pragma once
 
-#include "sdf/root.h"
+#include "pipeline/draw_list.h"
+#include "providers/traced_scene.h"
 #include "shadows/light_maps.h"
-#include "surface/surface_reader.h"
 
 namespace tehon {
 
-/// Draws every caster into each of a light's maps.
-/// Given `trouble`, fields cast from their true surfaces, and what goes wrong in finding those is counted
-/// there.
-void draw_shadow_maps(const SurfaceReader& surfaces, const Light& light, LightMaps& maps,
-                      RootTrouble* trouble);
+class ShadowPass : public std::enable_shared_from_this<ShadowPass> {
+public:
+    ShadowPass(const TracedScene& traced, Cache& cache);
+
+    std::unique_ptr<LightMaps> maps_of(const Light& light, Cache& cache) const;
+
+private:
+    void draw(const Light& light, ShadowMap& map) const;
+
+    const TracedScene& traced_;
+    const DrawList casters_;
+    const Box bounds_;
+};
 
 }  // namespace tehon

@@ -1,56 +1,54 @@
-// A scene's instances as one camera sees them, rasterised and queued as an engine queues them.
+// A draw list as one eye sees it: its vertices shaded, and its triangles sorted into tiles.
 #pragma once
 
+#include "base/per_thread.h"
 #include "pipeline/fragment.h"
+#include "pipeline/vertex_stage.h"
 #include "raster/sample_buffer.h"
 #include "surface/surface_reader.h"
 
 namespace tehon {
 
-/// From kDiscarding on, fragments are shaded before their depth is written.
-enum class Queue { kOpaque, kCutout, kField, kDiscarding, kTransparent };
-
-Queue queue_of(const Scene& scene, const Instance& instance);
-
-struct DrawCall {
-    int instance;
-    Queue queue;
-    Draw draw;
-    float distance = 0;  ///< Within a queue, a farther one is drawn first.
-};
-
-/// What the scene's camera draws, in order.
-std::vector<DrawCall> camera_draws(const Scene& scene);
-
-/// A draw call's triangles in one tile.
+/// Triangles of one tile that are drawn alike: those of one field, of one pass, or of any plain passes.
 struct DrawRun {
-    const DrawCall* call;
-    std::span<const int32_t> triangles;
+    const Draw* draw;  ///< The first.
+    const Pass* pass;
+    TriangleRun triangles;  ///< Empty for a field that needs no proxy.
 };
 
 class View {
 public:
-    View(const SurfaceReader& surfaces, std::vector<DrawCall> calls, const Viewport& viewport);
+    /// Runs the vertex stages. `baked` is needed only by passes that light their vertices.
+    View(const DrawList& list, const Eye& eye, const SurfaceReader& surfaces, const BakedLight* baked);
 
-    const Rasterizer& rasterizer() const { return rasterizer_; }
-
-    /// In draw order. A full-screen field has a run with no triangles.
+    Bin bin_of(const Tile& tile) const { return bins_[tiles_.index_of(tile)]; }
+    /// In draw order.
     void runs_in(const Tile& tile, std::vector<DrawRun>& runs) const;
 
-    /// Draws a run of the opaque or the cut-out queue. `layers` is scratch space.
-    void draw_solid(const DrawRun& run, const Tile& tile, SampleBuffer& buffer,
-                    std::vector<Layer>& layers) const;
+    /// Interpolates a fragment's varyings at its pixels' centres, in `lanes`. `triangle` counts through the
+    /// bin. Returns the weights of the second and third corners.
+    Vec2 interpolate(Bin bin, Int triangle, Mask lanes, Fragment& fragment) const;
+    /// Puts a run whose shading can wait through its cut-out and its tests, and gives it the samples that it
+    /// wins.
+    void test_unshaded(const DrawRun& run, const Tile& tile, SampleBuffer& buffer,
+                       std::vector<Coverage>& scratch) const;
 
-    /// Sets the surface's geometry at the pixel centres. Returns the triangles and the weights there.
-    std::pair<Triangles, Vec2> read_geometry(Int triangle, const Pixels& pixels, Mask lanes,
-                                             Surface& surface) const;
+    const DrawList& list;
+    const Eye eye;
 
 private:
+    void run_vertex_stages(const BakedLight* baked);
+    void cut_out(Bin bin, const Tile& tile, const Material& material, Coverage& coverage) const;
+    template <class ScreenTriangles>
+    Vec2 interpolate(const ScreenTriangles& triangles, Mask lanes, Fragment& fragment) const;
+
     const SurfaceReader& surfaces_;
-    std::vector<DrawCall> calls_;
-    std::vector<int32_t> instances_;
-    std::vector<int> screen_calls_;
-    Rasterizer rasterizer_;
+    const TileGrid tiles_;
+    const bool lights_vertices_, filters_lightmaps_;
+    PerThread<TriangleSetup> setups_;
+    TileBins bins_;
+    std::vector<int> run_ends_;  ///< Of the stretches of the list that are drawn alike.
+    std::vector<int> draws_without_mesh_;
 };
 
 }  // namespace tehon

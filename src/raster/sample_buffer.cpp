@@ -1,85 +1,98 @@
 #include "raster/sample_buffer.h"
 
+#include "raster/depth_stencil.h"
+
 namespace tehon {
 
-std::span<const Vec2i> sample_pattern(int samples) {
-    static constexpr Vec2i kPatterns[] = {{0, 0},     {64, 64},  {-64, -64},  {-32, -96}, {96, -32},
-                                          {-96, 32},  {32, 96},  {16, -48},   {-16, 48},  {80, 16},
-                                          {-48, -80}, {-80, 80}, {-112, -16}, {48, 112},  {112, -112}};
-    return {&kPatterns[samples - 1], size_t(samples)};
-}
+SampleBuffer::SampleBuffer(const Viewport& viewport, bool has_stencil)
+    : viewport_(viewport),
+      depth_(index(0, samples())),
+      owner_(depth_.size()),
+      stencil_(has_stencil ? depth_.size() : 0) {}
 
-SampleBuffer::SampleBuffer(int samples)
-    : offsets_(sample_pattern(samples)), depth_(index(0, samples)), owner_(index(0, samples)) {}
-
-Vec2i SampleBuffer::offset(const Rasterizer& rasterizer, int sample) const {
-    return offsets_[size_t(sample)] * Vec2i{1, rasterizer.viewport().bottom_origin ? -1 : 1};
-}
-
-void SampleBuffer::clear() {
+void SampleBuffer::clear(const Tile& tile) {
+    tile_ = tile;
     std::ranges::fill(depth_, 0.f);
-    std::ranges::fill(owner_, kNothing);
+    std::ranges::fill(stencil_, 0);
+    forget_owners();
 }
 
-void SampleBuffer::draw(const Rasterizer& rasterizer, const Tile& tile, std::span<const int32_t> triangles) {
-    for (int sample = 0; sample < samples(); ++sample) {
-        Float* depths = &depth_[index(0, sample)];
-        Int* owners = &owner_[index(0, sample)];
-        const Vec2i from_center = offset(rasterizer, sample);
-        for (const int32_t triangle : triangles) {
-            cover(rasterizer.triangle(triangle), tile, rasterizer.viewport(), from_center,
-                  [&](int packet, Mask covered, Float depth) {
-                      const Mask passes = covered & (depth >= depths[packet]);
-                      assign(passes, depths[packet], depth);
-                      assign(passes, owners[packet], triangle);
-                  });
-        }
+void SampleBuffer::forget_owners() { std::ranges::fill(owner_, kNothing); }
+
+template <class Visit>
+TEHON_INLINE void SampleBuffer::cover(const TriangleRun& run, const Visit& visit) const {
+    switch (samples()) {
+        case 1: return tehon::cover<1>(run.bin, run.begin, run.end, tile_, viewport_, visit);
+        case 2: return tehon::cover<2>(run.bin, run.begin, run.end, tile_, viewport_, visit);
+        case 4: return tehon::cover<4>(run.bin, run.begin, run.end, tile_, viewport_, visit);
+        default: return tehon::cover<kMaxMsaa>(run.bin, run.begin, run.end, tile_, viewport_, visit);
     }
 }
 
-void SampleBuffer::collect(const Rasterizer& rasterizer, const Tile& tile, std::span<const int32_t> triangles,
-                           bool test_depth, std::vector<Layer>& layers) const {
-    // A fragment joins its packet's last layer if its lane there is free, so small triangles fill packets.
+void SampleBuffer::draw_nearest(const TriangleRun& run) {
+    cover(run, [this, depths = depth_.data(), owners = owner_.data()](int triangle, int packet, int sample,
+                                                                      Mask covered, Float depth) {
+        const size_t at = index(packet, sample);
+        const Mask wins = covered & (depth >= depths[at]);
+        assign(wins, depths[at], depth);
+        assign(wins, owners[at], triangle);
+    });
+}
+
+void SampleBuffer::draw_depths(const TriangleRun& run) {
+    tehon::cover<1>(
+        run.bin, run.begin, run.end, tile_, viewport_,
+        [depths = depth_.data()](int /*triangle*/, int packet, int /*sample*/, Mask covered, Float depth) {
+            assign(covered, depths[packet], max(depth, depths[packet]));
+        });
+}
+
+void SampleBuffer::collect(const TriangleRun& run, bool tests_early, std::vector<Coverage>& fragments) const {
+    // A fragment joins its packet's last coverage if its lane there is free, so small triangles fill packets.
     std::array<int, kTilePackets> last;
     last.fill(-1);
-    for (const int32_t triangle : triangles) {
-        for (int sample = 0; sample < samples(); ++sample) {
-            cover(rasterizer.triangle(triangle), tile, rasterizer.viewport(), offset(rasterizer, sample),
-                  [&](int packet, Mask covered, Float depth) {
-                      if (test_depth) covered &= depth >= this->depth(packet, sample);
-                      if (none(covered)) return;
-                      Layer* layer = last[packet] < 0 ? nullptr : &layers[size_t(last[packet])];
-                      if (layer == nullptr || any(covered & layer->lanes() & (layer->triangle != triangle))) {
-                          last[packet] = int(layers.size());
-                          layer = &layers.emplace_back(Layer{packet, triangle, 0, {}});
-                      }
-                      assign(covered, layer->triangle, triangle);
-                      assign(covered, layer->depth[size_t(sample)], depth);
-                      layer->coverage = layer->coverage | keep(covered, Int(1 << sample));
-                  });
+    cover(run, [&](int triangle, int packet, int sample, Mask covered, Float depth) {
+        if (tests_early) covered &= depth >= this->depth(packet, sample);
+        if (none(covered)) return;
+        Coverage* open = last[packet] < 0 ? nullptr : &fragments[size_t(last[packet])];
+        if (open == nullptr || any(covered & open->lanes() & (open->triangle != triangle))) {
+            last[packet] = int(fragments.size());
+            open = &fragments.emplace_back(Coverage{packet, triangle, 0});
         }
-    }
+        assign(covered, open->triangle, triangle);
+        assign(covered, open->is_front, Mask((run.bin[size_t(triangle)]->tag_and_side & 1) != 0));
+        assign(covered, open->depth[size_t(sample)], depth);
+        open->samples = open->samples | keep(covered, Int(1 << sample));
+    });
 }
 
-void SampleBuffer::test(Layer& layer) const {
+void SampleBuffer::test_early(Coverage& coverage) const {
     for (int sample = 0; sample < samples(); ++sample) {
-        layer.coverage = layer.coverage & select(layer.depth[size_t(sample)] >= depth(layer.packet, sample),
-                                                 Int(~0), ~(1 << sample));
+        const Mask is_hidden = !(coverage.depth[size_t(sample)] >= depth(coverage.packet, sample));
+        assign(is_hidden, coverage.samples, coverage.samples & ~(1 << sample));
     }
 }
 
-void SampleBuffer::write(const Layer& layer, Int owner) {
+void SampleBuffer::test(const RenderState& state, Coverage& coverage) {
     for (int sample = 0; sample < samples(); ++sample) {
-        assign(layer.covers(sample), depth_[index(layer.packet, sample)], layer.depth[size_t(sample)]);
-        assign(layer.covers(sample), owner_[index(layer.packet, sample)], owner);
+        const size_t at = index(coverage.packet, sample);
+        const Mask passed = test_depth_and_stencil(state, coverage.covers(sample), coverage.is_front,
+                                                   coverage.depth[size_t(sample)], depth_[at],
+                                                   state.stencil ? &stencil_[at] : nullptr);
+        assign(!passed, coverage.samples, coverage.samples & ~(1 << sample));
     }
 }
 
-Int SampleBuffer::coverage_of(int packet, Int wanted) const {
-    Int coverage = 0;
+void SampleBuffer::set_owner(const Coverage& coverage, Int owner) {
     for (int sample = 0; sample < samples(); ++sample)
-        coverage = coverage | keep(owner(packet, sample) == wanted, Int(1 << sample));
-    return coverage;
+        assign(coverage.covers(sample), owner_[index(coverage.packet, sample)], owner);
+}
+
+Int SampleBuffer::samples_of(int packet, Int wanted) const {
+    Int found = 0;
+    for (int sample = 0; sample < samples(); ++sample)
+        found = found | keep(owner(packet, sample) == wanted, Int(1 << sample));
+    return found;
 }
 
 }  // namespace tehon

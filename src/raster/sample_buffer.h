@@ -1,64 +1,68 @@
-// The depth buffer of one tile, with the standard MSAA patterns.
+// The depth and stencil of one tile's samples, and which fragment each of them shows.
 #pragma once
 
-#include <span>
-
-#include "raster/rasterizer.h"
+#include "raster/coverage.h"
 
 namespace tehon {
 
-inline constexpr int kMaxMsaa = 8;
-
-/// Direct3D's and Vulkan's standard positions, in subpixels from the pixel's centre, with y down.
-std::span<const Vec2i> sample_pattern(int samples);
-
 /// Fragments of one packet that do not overlap, each of any triangle.
-struct Layer {
+struct Coverage {
     int packet;
-    Int triangle;  ///< Valid in every lane.
-    Int coverage;  ///< Bit s stands for sample s.
-    std::array<Float, kMaxMsaa> depth{};
+    Int triangle;  ///< In the tile's bin. It is valid in every lane.
+    Int samples;   ///< Bit s stands for sample s.
+    Mask is_front = true;
+    std::array<Float, kMaxMsaa> depth;
 
-    Mask lanes() const { return coverage != 0; }
-    Mask covers(int sample) const { return (coverage & (1 << sample)) != 0; }
+    Mask lanes() const { return samples != 0; }
+    Mask covers(int sample) const { return (samples & (1 << sample)) != 0; }
+};
+
+/// A stretch of a tile's bin.
+struct TriangleRun {
+    Bin bin;
+    size_t begin, end;
 };
 
 class SampleBuffer {
 public:
     static constexpr int kNothing = -1;
 
-    explicit SampleBuffer(int samples);
+    SampleBuffer(const Viewport& viewport, bool has_stencil);
 
-    int samples() const { return int(offsets_.size()); }
+    int samples() const { return viewport_.samples; }
     Float depth(int packet, int sample) const { return depth_[index(packet, sample)]; }
     /// Of the first sample of each packet.
-    const Float* depths() const { return depth_.data(); }
+    Float* depths() { return depth_.data(); }
+    /// A triangle of the bin, or anything below 0 that the caller chose.
     Int owner(int packet, int sample) const { return owner_[index(packet, sample)]; }
-
-    void clear();
-
-    /// Tests and writes depth. Equal depths pass, so that what is drawn later wins.
-    void draw(const Rasterizer& rasterizer, const Tile& tile, std::span<const int32_t> triangles);
-
-    /// For triangles whose fragments must be looked at first: appends them to `layers` in draw order, less
-    /// those that are hidden already if `test_depth`.
-    void collect(const Rasterizer& rasterizer, const Tile& tile, std::span<const int32_t> triangles,
-                 bool test_depth, std::vector<Layer>& layers) const;
-
-    /// Takes from a layer's coverage what fails the depth test.
-    void test(Layer& layer) const;
-    void write(const Layer& layer, Int owner);
-
     /// The samples of a packet that each lane's `owner` holds.
-    Int coverage_of(int packet, Int owner) const;
+    Int samples_of(int packet, Int owner) const;
+
+    void clear(const Tile& tile);
+    void forget_owners();
+
+    /// The usual state, quickly: what is at least as near wins, and takes the depth and the sample.
+    void draw_nearest(const TriangleRun& run);
+    /// The same where nothing will be shaded.
+    void draw_depths(const TriangleRun& run);
+
+    /// Appends the run's fragments in draw order, less those that are hidden already if `tests_early`.
+    void collect(const TriangleRun& run, bool tests_early, std::vector<Coverage>& fragments) const;
+    /// Takes from a coverage what is hidden already, and changes nothing.
+    void test_early(Coverage& coverage) const;
+    /// Takes from a coverage what fails the state's tests, and updates depth and stencil.
+    void test(const RenderState& state, Coverage& coverage);
+    void set_owner(const Coverage& coverage, Int owner);
 
 private:
-    static size_t index(int packet, int sample) { return size_t(sample) * kTilePackets + size_t(packet); }
-    Vec2i offset(const Rasterizer& rasterizer, int sample) const;
+    size_t index(int packet, int sample) const { return size_t(sample) * kTilePackets + size_t(packet); }
+    template <class Visit>
+    void cover(const TriangleRun& run, const Visit& visit) const;
 
-    std::span<const Vec2i> offsets_;
+    const Viewport viewport_;
+    Tile tile_{};
     std::vector<Float> depth_;  ///< Reversed, so that clearing it to 0 also clips at the far plane.
-    std::vector<Int> owner_;    ///< A triangle's index, or anything below 0 that the caller chooses.
+    std::vector<Int> owner_, stencil_;
 };
 
 }  // namespace tehon

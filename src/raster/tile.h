@@ -4,6 +4,7 @@
 #include <hwy/cache_control.h>
 
 #include "math/geometry.h"
+#include "math/rows.h"
 
 namespace tehon {
 
@@ -26,6 +27,9 @@ struct Tile {
     Rect rect() const { return {x, y, kTileSide, kTileSide}; }
     Vec2i corner_of(int packet) const {
         return {x + packet % kTileColumns * kBlockWidth, y + packet / kTileColumns * kBlockHeight};
+    }
+    Rect rect_of(int packet) const {
+        return {corner_of(packet).x, corner_of(packet).y, kBlockWidth, kBlockHeight};
     }
     TEHON_INLINE Pixels pixels_of(int packet) const {
         return block_pixels() + Pixels{corner_of(packet).x, corner_of(packet).y};
@@ -53,29 +57,31 @@ private:
     Rect cells_;
 };
 
+/// A register's width of a tile's pixels, from (x, y) onward in their row. x is a multiple of that width.
+TEHON_INLINE Float row_of(const Float* packets, int x, int y) {
+    const float* first =
+        reinterpret_cast<const float*>(packets + y / kBlockHeight * kTileColumns + x / kBlockWidth) +
+        y % kBlockHeight * kBlockWidth;
+    RowPointers pieces;
+    for (ptrdiff_t lane = 0; lane < kLanes; lane += kBlockWidth)
+        pieces[size_t(lane)] = first + lane / kBlockWidth * kLanes;
+    return detail::every_fourth_row(Float::Tag(), pieces.data(), 0);
+}
+
 /// Writes a tile's packets into a plane that holds the pixels of `region`.
-template <bool kPastCache = true>
-void store_tile(const Float* packets, const Tile& tile, const Rect& region, float* plane) {
+inline void store_tile(const Float* packets, const Tile& tile, const Rect& region, float* plane) {
     const Rect kept = tile.rect().within(region);
     for (int y = kept.y; y < kept.bottom(); ++y) {
-        const int row = y - tile.y;
-        const auto* from = reinterpret_cast<const float*>(packets + row / kBlockHeight * kTileColumns) +
-                           row % kBlockHeight * kBlockWidth;
         float* to = plane + ptrdiff_t{y - region.y} * region.width + (kept.x - region.x);
-        if (kept.width == kTileSide && std::bit_cast<uintptr_t>(to) % 16 == 0) {
-            const hn::FixedTag<float, kBlockWidth> tag;
-            for (ptrdiff_t i = 0; i < kTileColumns; ++i) {
-                // A frame is far larger than the cache, and is not read again soon.
-                if constexpr (kPastCache) {
-                    hn::Stream(hn::Load(tag, from + i * kLanes), tag, to + i * kBlockWidth);
-                } else {
-                    hn::Store(hn::Load(tag, from + i * kLanes), tag, to + i * kBlockWidth);
-                }
-            }
+        // A frame is far larger than the cache, and is not read again soon.
+        if (kept.width == kTileSide && std::bit_cast<uintptr_t>(to) % sizeof(Float) == 0) {
+            for (int x = 0; x < kTileSide; x += kLanes)
+                hn::Stream(row_of(packets, x, y - tile.y).raw, Float::Tag(), to + x);
             continue;
         }
-        for (int x = kept.x - tile.x; x < kept.right() - tile.x; ++x)
-            *to++ = from[x / kBlockWidth * kLanes + x % kBlockWidth];
+        std::array<float, kTileSide> row;
+        for (int x = 0; x < kTileSide; x += kLanes) row_of(packets, x, y - tile.y).store(&row[size_t(x)]);
+        std::copy_n(&row[size_t(kept.x - tile.x)], kept.width, to);
     }
 }
 

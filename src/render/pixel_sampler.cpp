@@ -3,11 +3,11 @@
 #include "pipeline/aovs.h"
 
 namespace tehon {
-PixelSampler::PixelSampler(const Stage& stage) : stage_(stage), scene_(stage.scene) {
-    if (scene_.render.mode == Mode::kPath) {
-        tracer_.emplace(*stage.transport);
+PixelSampler::PixelSampler(const RaySource& source) : traced_(source.traced), scene_(traced_.scene) {
+    if (source.providers == nullptr) {
+        tracer_.emplace(*traced_.transport);
     } else {
-        shader_.emplace(stage);
+        shader_.emplace(*source.surfaces, *source.providers);
     }
 }
 
@@ -63,17 +63,18 @@ std::span<const PathRadiance> PixelSampler::sample(std::span<const size_t> pixel
 void PixelSampler::find_surface_aovs(std::span<const size_t> pixels, Image& image) {
     place(pixels);
     std::vector<Ray> rays;
-    for (int first = 0; first < int(pixels.size()); first += kLanes)
-        rays.push_back(scene_.camera.ray(centers_of(placed(Int::iota() + first))));
-    std::vector<Fragment> fragments(rays.size());
+    std::vector<Fragment> fragments(packets_for(pixels.size()));
+    for (Fragment& fragment : fragments) {
+        fragment.pixel = placed(Int::iota() + int(rays.size()) * kLanes);
+        rays.push_back(scene_.camera.ray(centers_of(fragment.pixel)));
+    }
     if (shader_) {
-        std::vector<Int> layers(rays.size(), 0);
-        shader_->find_surfaces(rays, rays, layers, fragments);
+        shader_->find_shown(rays, fragments);
     } else {
         std::vector<Hit> hits(rays.size());
-        stage_.tracer->intersect(rays, RayKind::kCamera, true, hits);
+        traced_.tracer->intersect(rays, RayKind::kCamera, true, hits);
         for (size_t i = 0; i < rays.size(); ++i)
-            stage_.surfaces.read_hit(rays[i], hits[i], fragments[i].surface);
+            traced_.surfaces.read_hit(rays[i], hits[i], fragments[i].surface);
     }
     for (const Aov aov : scene_.render.aovs) {
         if (is_radiometric(aov)) continue;

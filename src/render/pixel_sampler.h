@@ -6,10 +6,17 @@ namespace tehon {
 /// The most paths that are traced together.
 inline constexpr int kWavePaths = int(kWavePackets) * kLanes;
 
+/// What answers a sampled picture's rays: paths, or if the last two are set, shader mode.
+struct RaySource {
+    const TracedScene& traced;
+    const Providers* providers = nullptr;
+    const RaySurfaces* surfaces = nullptr;
+};
+
 /// Sends rays through pixels, which are counted row by row over the crop. One for each thread.
 class PixelSampler {
 public:
-    explicit PixelSampler(const Stage& stage);
+    explicit PixelSampler(const RaySource& source);
 
     /// The samples of each pixel lie side by side, so that a packet's rays start close together.
     std::span<const PathRadiance> sample(std::span<const size_t> pixels, int first_sample, int samples);
@@ -23,7 +30,7 @@ private:
     Pixels placed(Int index) const;
     Ray camera_ray(const Pixels& pixels, const Sobol& sobol) const;
 
-    const Stage& stage_;
+    const TracedScene& traced_;
     const Scene& scene_;
     std::optional<PathTracer> tracer_;
     std::optional<RayShader> shader_;

@@ -1,41 +1,51 @@
 #include "render/render.h"
 
 #include "pipeline/aovs.h"
+#include "pipeline/fog_pass.h"
+#include "pipeline/shader_frame.h"
+#include "render/sampled_frame.h"
 
 namespace tehon {
 void prepare_frame_memory(const Scene& scene) {
     const RenderSettings& settings = scene.render;
-    const size_t more_planes = settings.marks ? 4 : size_t{scene.fog.has_value()};
+    const size_t more_planes = settings.marks ? 4 : size_t{buffers_fog(scene)};
     if (!settings.is_sampled())
         Block::prepare(channel_names(settings).size() + more_planes, settings.crop.area() * sizeof(float));
 }
 
 Render::Render(const Scene& scene, TaskStore& store, Shard shard) : scene_(scene), store_(store) {
     if (scene.render.is_sampled()) {
-        sampled_.emplace(scene.render, store, shard);
+        sampled_ = std::make_unique<SampledFrame>(scene.render, store, shard);
     } else {
-        drawn_.emplace(scene, store, shard);
+        drawn_ = std::make_unique<ShaderFrame>(scene, store, shard);
     }
 }
 
+Render::~Render() = default;
+
 void Render::run(Cache& cache, const ProgressCallback& progress) {
-    stage_.emplace(scene_, cache, store_, progress);
-    sampled_ ? sampled_->sample(*stage_, progress) : drawn_->draw(*stage_, progress);
+    traced_ = std::make_unique<TracedScene>(scene_, cache);
+    if (scene_.render.mode == Mode::kPath) return sampled_->sample({*traced_}, progress);
+    providers_ = std::make_unique<Providers>(*traced_, cache, store_, progress);
+    if (drawn_) return drawn_->draw(*providers_, cache, progress);
+    const RaySurfaces surfaces(*traced_, providers_->baked, cache);
+    sampled_->sample({*traced_, providers_.get(), &surfaces}, progress);
 }
 
 const Image& Render::so_far() { return sampled_ ? sampled_->so_far() : drawn_->so_far(); }
 
 std::vector<std::string> Render::warnings() const {
     std::vector<std::string> all;
-    if (!stage_) return all;
-    if (stage_->points_outside_volume > 0) {
+    if (!traced_) return all;
+    if (providers_ && providers_->baked.points_outside_volume > 0) {
+        const BakedLight& baked = providers_->baked;
         all.push_back(fmt::format(
             "{:.3g}% of the picture lies outside the probe volume, and is lit there by the ambient probe{}",
-            min(100.0 * double(stage_->points_outside_volume) / double(stage_->points_shaded), 100.0),
+            min(100.0 * double(baked.points_outside_volume) / double(baked.points_shaded), 100.0),
             scene_.probes.bake ? "; without probes.min and max, the volume fits the scene" : ""));
     }
-    if (!stage_->tracer) return all;
-    const RootTrouble& trouble = stage_->tracer->trouble();
+    if (!traced_->tracer) return all;
+    const RootTrouble& trouble = traced_->tracer->trouble();
     const auto report = [&](size_t count, std::string_view what) {
         if (count > 0) all.push_back(fmt::format("while finding true surfaces, {} {}", count, what));
     };
@@ -56,7 +66,7 @@ Rendering Render::finish() {
         result = {.image = std::move(frame.image), .pixel_log = std::move(frame.pixel_log)};
     }
     result.warnings = warnings();
-    result.bake_seconds = stage_ ? stage_->bake_seconds : 0;
+    result.bake_seconds = providers_ ? providers_->baked.bake_seconds : 0;
     return result;
 }
 

@@ -1,9 +1,14 @@
 #pragma once
 
-#include "pipeline/shader_frame.h"
-#include "render/sampled_frame.h"
+#include "base/task.h"
+#include "render/rendering.h"
 
 namespace tehon {
+class Providers;
+class SampledFrame;
+class ShaderFrame;
+class TracedScene;
+
 /// Optional: faults in the memory that a Render will draw into.
 void prepare_frame_memory(const Scene& scene);
 
@@ -13,6 +18,7 @@ class Render {
 public:
     /// Starts from what the store has saved.
     Render(const Scene& scene, TaskStore& store, Shard shard = {});
+    ~Render();
 
     /// Does what is left of the shard's work.
     void run(Cache& cache, const ProgressCallback& progress);
@@ -24,9 +30,10 @@ public:
 private:
     const Scene& scene_;
     TaskStore& store_;
-    std::optional<ShaderFrame> drawn_;
-    std::optional<SampledFrame> sampled_;
-    std::optional<Stage> stage_;
+    std::unique_ptr<ShaderFrame> drawn_;
+    std::unique_ptr<SampledFrame> sampled_;
+    std::unique_ptr<TracedScene> traced_;
+    std::unique_ptr<Providers> providers_;  ///< In shader mode.
 };
 
 Rendering render(const Scene& scene, Cache& cache, const ProgressCallback& progress = {});

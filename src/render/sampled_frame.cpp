@@ -52,13 +52,13 @@ SampledFrame::SampledFrame(const RenderSettings& settings, TaskStore& store, Sha
           for (const int channel : surface_channels_) copy(image_.plane(channel) + pixel, sizeof(float));
       }) {}
 
-void SampledFrame::run_round(const Stage& stage, int goal, Progress& progress) {
+void SampledFrame::run_round(const RaySource& source, int goal, Progress& progress) {
     const int most_added = goal - int(task_.level_range().first);
     PerThread<PixelSampler> samplers;
     task_.run_to_level(
         uint32_t(goal), size_t(max(1, kUnitPaths / most_added)), progress,
         [&](std::span<const size_t> pixels) {
-            PixelSampler& sampler = samplers.local(stage);
+            PixelSampler& sampler = samplers.local(source);
             while (!pixels.empty()) {
                 // Neighbours start from different counts only after a pause.
                 const auto done = int(task_.levels[pixels[0]]), at_once = min(goal - done, kWavePaths);
@@ -82,7 +82,7 @@ void SampledFrame::run_round(const Stage& stage, int goal, Progress& progress) {
         });
 }
 
-void SampledFrame::sample(const Stage& stage, const ProgressCallback& progress) {
+void SampledFrame::sample(const RaySource& source, const ProgressCallback& progress) {
     const auto [fewest, most] = task_.level_range();
     const Stopwatch clock;
     const bool knows_its_end = !settings_.noise_target && !settings_.time_limit_seconds;
@@ -102,7 +102,7 @@ void SampledFrame::sample(const Stage& stage, const ProgressCallback& progress) 
                                              : fraction);
         };
         Progress round(overall, "tracing", task_.share_size());
-        run_round(stage, goal, round);
+        run_round(source, goal, round);
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/task.h"
-#include "pipeline/stage.h"
+#include "render/pixel_sampler.h"
 #include "render/rendering.h"
 #include "render/sample_film.h"
 
@@ -12,12 +12,12 @@ class SampledFrame {
 public:
     SampledFrame(const RenderSettings& settings, TaskStore& store, Shard shard);
 
-    void sample(const Stage& stage, const ProgressCallback& progress);
+    void sample(const RaySource& source, const ProgressCallback& progress);
     const Image& so_far();
     Rendering finish();
 
 private:
-    void run_round(const Stage& stage, int goal, Progress& progress);
+    void run_round(const RaySource& source, int goal, Progress& progress);
 
     const RenderSettings& settings_;
     Image image_;

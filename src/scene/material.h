@@ -54,7 +54,6 @@ struct Material {
     bool draws_backs_first = false;
 
     std::optional<Outline> outline;
-    bool is_hull = false;  ///< Whether this is the copy that draws the outline.
 
     /// Whether any of its slots holds a texture.
     bool is_textured = false;
@@ -69,6 +68,7 @@ struct Material {
     const char* type_name() const {
         return std::visit([](const auto& model) { return model.kName; }, shading);
     }
+    bool has_outline() const { return outline && outline->width != 0; }
     /// Whether its alpha goes to the blend. Otherwise a veil's alpha goes to its coverage alone.
     bool blends_by_alpha() const {
         return alpha_mode == AlphaMode::kBlend && (state.blend || !state.alpha_to_coverage);

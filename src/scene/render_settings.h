@@ -114,6 +114,8 @@ struct RenderSettings {
     int msaa = 1;
     int subpixel_bits = 8;
     BlendOrder blend_order = BlendOrder::kFarToNear;
+    /// Whether traced coverage orders blended surfaces along each ray, as paths do, and not object by object.
+    bool sorts_each_ray = false;
     Precision target = Precision::kFloat;
     /// Set if the target is a canvas: each fragment goes through this, and is then blended and resolved as
     /// the bytes that are shown.

@@ -108,10 +108,13 @@ struct Scene {
     Float device_depth(Float view_depth) const {
         return render.reversed_z ? camera.device_depth(view_depth) : 1 - camera.device_depth(view_depth);
     }
-    /// Rays pass by proxies, and by outlines unless they stand in for the rasteriser.
-    bool traces_triangles_of(const Instance& instance) const {
-        return !instance.field() && (!material_of(instance).is_hull || render.is_exact(Term::kCoverage));
+    /// Rays pass by proxies.
+    static bool traces_triangles_of(const Instance& instance) { return instance.field() == nullptr; }
+    bool has_outline(const Instance& instance) const {
+        return instance.field() == nullptr && material_of(instance).has_outline();
     }
+    /// How many numbers it takes in a picture's marks, where an outline counts apart from its surface.
+    int marks_of(const Instance& instance) const { return has_outline(instance) ? 2 : 1; }
 
     /// Whether shader mode lays the material over what is behind it. Glass that bends light is not, once
     /// what it shows is traced.

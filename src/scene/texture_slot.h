@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/cache.h"
 #include "image/texture.h"
 
 namespace tehon {
@@ -30,6 +31,10 @@ struct TextureSlot {
     /// `absent` in every channel if the slot is empty.
     TEHON_INLINE Vec4 sample(const TextureCoordinates& at, float absent = 1) const {
         return texture ? read(at) : Vec4{Vec3(absent), absent};
+    }
+    /// All that its samples depend on.
+    void add_to(CacheKey& key) const {
+        key.hold(texture).hold(animation).add(sampler, uv_set, per_u, per_v, offset);
     }
 
 private:

@@ -3,9 +3,7 @@
 namespace tehon {
 
 ShadowUse shadow_use(const Material& material) {
-    const bool is_plain_hull = material.is_hull && material.outline->lighting_mix == 0;
-    if (is_plain_hull || material.as<Unlit>() != nullptr || material.as<UrpToon>() != nullptr)
-        return ShadowUse::kNever;
+    if (material.as<Unlit>() != nullptr || material.as<UrpToon>() != nullptr) return ShadowUse::kNever;
     if (const Custom* custom = material.as<Custom>()) {
         return custom->kernel->reads("tehon_shadows") ? ShadowUse::kAlways : ShadowUse::kNever;
     }

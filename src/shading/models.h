@@ -18,8 +18,12 @@ Shaded shade(const DoubleShade& model, const ShadingPoint& point);
 
 /// Whether the model has put alpha into its colour, so that the blend must not.
 inline bool premultiplies(const Material& material) {
-    return material.blends_by_alpha() && !material.is_hull && material.as_unity_lit() != nullptr &&
+    return material.blends_by_alpha() && material.as_unity_lit() != nullptr &&
            material.as_unity_lit()->preserves_specular;
+}
+
+inline bool premultiplies(const ShadingPoint& point) {
+    return premultiplies(point.material) && !point.is_outline;
 }
 
 /// Which points a model reads the shadow at, so that no ray is traced in vain.

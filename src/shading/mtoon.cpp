@@ -27,7 +27,7 @@ Shaded shade(const MToon& model, const ShadingPoint& point) {
     const float half_width = 1 - model.shading_toony;
     Shaded shaded;
     for (const IncidentLight& light : point.lights) {
-        if (point.material.is_hull && !light.is_main) continue;
+        if (point.is_outline && !light.is_main) continue;
         const Float n_dot_l = dot(surface.normal, light.direction);
         Float lit = half_width > 0 ? linearstep(-half_width, half_width, n_dot_l + shift)
                                    : indicator(n_dot_l + shift > 0);

@@ -30,13 +30,14 @@ Evaluate probe_rule(const Scene& scene, const Material& material, const Field* f
     return rule == Evaluate::kMixed && !can_split ? Evaluate::kVertex : rule;
 }
 
-ShaderTraits traits_of(const Scene& scene, const Material& material, const Field* field) {
+}  // namespace
+
+ShaderTraits shader_traits(const Scene& scene, const Material& material, const Field* field) {
     const bool is_double_shade = material.as<DoubleShade>() != nullptr;
     const bool is_generated = field != nullptr && field->march.pass != GeneratedPass::kNone;
     ShaderTraits traits{
         .fog = fog_rule(scene, material, field),
-        .mixes_own_fog =
-            !material.is_hull && (material.as<UrpToon>() != nullptr || material.as<Custom>() != nullptr),
+        .mixes_own_fog = material.as<UrpToon>() != nullptr || material.as<Custom>() != nullptr,
         .probes = probe_rule(scene, material, field),
         .keeps_front_normal = material.as_unity_lit() != nullptr || is_double_shade,
         .views_from_camera_position = scene.camera.orthographic &&
@@ -45,15 +46,6 @@ ShaderTraits traits_of(const Scene& scene, const Material& material, const Field
     // UniVRM's EPSILON_FP16. It keeps what is wholly clear out of the depth buffer.
     if (material.as<MToon>() != nullptr && material.alpha_mode == AlphaMode::kBlend)
         traits.least_alpha = 0x1p-10f;
-    return traits;
-}
-
-}  // namespace
-
-std::vector<ShaderTraits> shader_traits(const Scene& scene) {
-    std::vector<ShaderTraits> traits(scene.materials.size());
-    for (const Instance& instance : scene.instances)
-        traits[size_t(instance.material())] = traits_of(scene, scene.material_of(instance), instance.field());
     return traits;
 }
 

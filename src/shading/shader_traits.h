@@ -23,10 +23,9 @@ struct ShaderTraits {
     std::optional<float> least_alpha;
 
     bool changes_fragments() const { return keeps_front_normal || views_from_camera_position || least_alpha; }
-    bool works_at_vertices() const { return probes != Evaluate::kPixel || fog == FogRule::kUrpVertex; }
 };
 
-/// By material. Every field has a material of its own.
-std::vector<ShaderTraits> shader_traits(const Scene& scene);
+/// `field` is the one that the material is on, if any.
+ShaderTraits shader_traits(const Scene& scene, const Material& material, const Field* field);
 
 }  // namespace tehon

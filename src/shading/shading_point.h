@@ -51,6 +51,7 @@ struct ShadingPoint {
     const Scene& scene;
     const PbrMaterials& pbr;
     const Material& material;
+    bool is_outline;
     const Surface& surface;
     Mask lanes;
     const Vec3& view;  ///< Toward the camera.

@@ -55,7 +55,7 @@ Shaded shade(const Standard& model, const ShadingPoint& point) {
     const Reflectances r = reflectances_of(model, point, s.color, gamma ? 0.220916301f : 0.04f);
     const Float perceptual = 1 - s.lit.smoothness, alpha = max(perceptual * perceptual, 0.002f);
     const Float n_dot_v = abs(dot(s.normal, point.view));
-    Shaded shaded{.opaque_share = premultiplies(point.material) ? r.reflectivity : 0};
+    Shaded shaded{.opaque_share = premultiplies(point) ? r.reflectivity : 0};
     for (const IncidentLight& light : point.lights) {
         const Vec3 sum = light.direction + point.view;
         const Vec3 half = sum / sqrt(max(dot(sum, sum), 0.001f));

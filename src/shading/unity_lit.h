@@ -17,7 +17,7 @@ inline Reflectances reflectances_of(const UnityLit& model, const ShadingPoint& p
     const Float reflectivity =
         model.specular ? max_component(s.lit.specular) : 1 - (1 - dielectric) * (1 - s.lit.metallic);
     Vec3 diffuse = model.is_gbuffer ? albedo : albedo * (1 - reflectivity);
-    if (premultiplies(point.material)) diffuse *= s.alpha;
+    if (premultiplies(point)) diffuse *= s.alpha;
     return {point.note("diffuse_color", diffuse),
             point.note("specular_color",
                        model.specular ? s.lit.specular : lerp(Vec3(dielectric), albedo, s.lit.metallic)),

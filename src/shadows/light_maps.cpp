@@ -30,21 +30,22 @@ Vec4d sphere_round(const Camera& camera, double from, double to) {
 
 }  // namespace
 
-LightMaps::LightMaps(const Scene& scene, const Light& light) : light_(light), filter_(scene.shadows.filter) {
+LightMaps::LightMaps(const Scene& scene, const Light& light, const Box& bounds)
+    : light_(light), filter_(scene.shadows.filter) {
     if (light.type != LightType::kDirectional) {
-        fit_lamp(scene);
+        fit_lamp(scene, bounds);
     } else if (!scene.shadows.matrices.empty() && &light == scene.main_light()) {
         import_cascades(scene.shadows);
     } else {
-        fit_cascades(scene);
+        fit_cascades(scene, bounds);
     }
 }
 
-void LightMaps::fit_cascades(const Scene& scene) {
+void LightMaps::fit_cascades(const Scene& scene, const Box& bounds) {
     const ShadowSettings& settings = scene.shadows;
     const Matrix light_from_world =
         view_along(Vec3d(0), Vec3d(light_.direction), axes_of(scene.convention).up);
-    const Box casters = scene.bounds().empty() ? Box{} : scene.bounds().transformed(light_from_world);
+    const Box casters = bounds.empty() ? Box{} : bounds.transformed(light_from_world);
     const int side = settings.cascade_resolution();
     double from = scene.camera.near;
     for (size_t i = 0; i <= settings.splits.size(); ++i) {
@@ -80,11 +81,10 @@ void LightMaps::import_cascades(const ShadowSettings& settings) {
     }
 }
 
-void LightMaps::fit_lamp(const Scene& scene) {
+void LightMaps::fit_lamp(const Scene& scene, const Box& box) {
     const ShadowSettings& settings = scene.shadows;
     const Vec3d position(light_.position);
     // A light with no range reaches the farthest thing in the scene.
-    const Box box = scene.bounds();
     if (light_.range == kInfinity) least_depth_ = 1e-6f;
     const double reach =
         box.empty() ? 0 : length(upper(abs(Vec3d(box.low) - position), abs(Vec3d(box.high) - position)));

@@ -8,8 +8,8 @@ namespace tehon {
 
 class LightMaps {
 public:
-    /// Places the maps. Their texels are left to be drawn.
-    LightMaps(const Scene& scene, const Light& light);
+    /// Places the maps, for a scene that lies within `bounds`. Their texels are left to be drawn.
+    LightMaps(const Scene& scene, const Light& light, const Box& bounds);
 
     /// The filter's result, before strength and fade.
     TEHON_INLINE Float visibility(const Vec3& position, Mask lanes) const {
@@ -35,9 +35,9 @@ public:
     std::vector<ShadowMap> maps;
 
 private:
-    void fit_cascades(const Scene& scene);
+    void fit_cascades(const Scene& scene, const Box& bounds);
     void import_cascades(const ShadowSettings& settings);
-    void fit_lamp(const Scene& scene);
+    void fit_lamp(const Scene& scene, const Box& box);
     Int map_for(const Vec3& position) const;
     template <class Query>
     void tap_together(std::span<Query> queries, float strength) const {

@@ -18,7 +18,7 @@ Departure pass_own_facets(const Tracer& tracer, const SurfaceReader& surfaces, c
         const Triangles triangles = surfaces.triangles(hit.instance, hit.triangle, hit.found());
         const auto [weights, distance] = triangles.crossing(ray);
         Surface met;
-        surfaces.read_geometry(triangles, weights, nullptr, hit.found(), surface.front, met, hit.clearance);
+        surfaces.read_geometry(triangles, weights, hit.found(), surface.front, met, hit.clearance);
         const Mask enters = dot(ray.direction, met.face_normal) < 0;
         Mask passes = hit.found() & (enters | (depth > 0)) & (dot(met.smooth_normal, ray.direction) > 0) &
                       (dot(met.smooth_normal, surface.smooth_normal) > 0);

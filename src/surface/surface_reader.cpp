@@ -3,7 +3,6 @@
 #include "math/rows.h"
 #include "sdf/root.h"
 #include "surface/field_effect.h"
-#include "trace/clearance.h"
 #include "trace/triangle_index.h"
 
 namespace tehon {
@@ -11,13 +10,6 @@ namespace {
 
 /// About so many fit in a core's own cache, beside a wave of paths.
 constexpr size_t kCachedTriangles = 4096;
-
-Gradient gradient_of(const std::array<Vec2, 3>& corners, const Gradient& weights) {
-    const auto change = [&](Vec2 w) {
-        return (corners[1] - corners[0]) * w.x + (corners[2] - corners[0]) * w.y;
-    };
-    return {change(weights.dx), change(weights.dy)};
-}
 
 /// Unity keeps only red and green of a normal map, and works z out from them: URP before it scales them
 /// (UnpackNormalAG), and the built-in pipeline after (UnpackScaleNormalRGorAG). Other models read blue,
@@ -53,19 +45,8 @@ void read_unity_inputs(const UnityLit& model, Mask lanes, Surface& s) {
 
 }  // namespace
 
-std::pair<Vec2, Float> Triangles::crossing(const Ray& ray) const {
-    const Float t = dot(positions[0] - ray.origin, front_normal) / dot(ray.direction, front_normal);
-    const Vec3 along_u = positions[1] - positions[0], along_v = positions[2] - positions[0];
-    const Vec3 normal = cross(along_u, along_v);
-    const Vec3 across =
-        cross(fma(ray.direction, t, ray.origin - positions[0]), normal * (1 / dot(normal, normal)));
-    // A hit by a whisker may come out just beyond an edge.
-    const Float u = saturate(-dot(across, along_v));
-    return {{u, clamp(dot(across, along_u), 0, 1 - u)}, max(t, 0)};
-}
-
-SurfaceReader::SurfaceReader(const Scene& scene, bool casts_rays)
-    : scene_(scene), casts_rays_(casts_rays), outgrows_caches_(scene.triangle_count() > kCachedTriangles) {
+SurfaceReader::SurfaceReader(const Scene& scene, const GeometryTraits& traits)
+    : scene_(scene), traits_(traits), outgrows_caches_(scene.triangle_count() > kCachedTriangles) {
     for (const Instance& instance : scene.instances) {
         InstanceRecord record{Affine(instance.world_from_object()),
                               Affine(normal_matrix(instance.world_from_object())), nullptr, nullptr, nullptr};
@@ -76,16 +57,12 @@ SurfaceReader::SurfaceReader(const Scene& scene, bool casts_rays)
             record.vertices = mesh.vertices.data();
             record.triangles = mesh.triangles.data();
             record.extras = mesh.extras.empty() ? nullptr : mesh.extras.data();
-            has_extras_ |= !mesh.extras.empty();
-            has_transforms_ |= instance.world_from_object() != Matrix();
-            has_normals_ |= mesh.has_smooth_vertices;
-            has_flat_faces_ |= mesh.has_flat_vertices;
         }
         instances_.push_back(record);
     }
-    const std::vector<float> errors = casts_rays ? placement_errors(scene) : std::vector<float>();
+    const std::vector<float> errors =
+        traits.casts_rays ? tehon::placement_errors(scene) : std::vector<float>();
     for (size_t i = 0; i < errors.size(); ++i) instances_[i].normal_from_object.rows[2].w = errors[i];
-    has_textures_ = std::ranges::any_of(scene.materials, &Material::is_textured);
 }
 
 AffineOf<Float> SurfaceReader::matrices(Int instance, Affine InstanceRecord::* which) const {
@@ -101,6 +78,10 @@ AffineOf<Float> SurfaceReader::matrices(Int instance, Affine InstanceRecord::* w
     return result;
 }
 
+Float SurfaceReader::placement_errors(Int instance) const {
+    return matrices(instance, &InstanceRecord::normal_from_object).rows[2].w;
+}
+
 Triangles SurfaceReader::triangles(Int instance, Int triangle, Mask valid) const {
     Triangles t;
     t.instance = select(valid, instance, instance[first_lane(valid)]);
@@ -113,7 +94,7 @@ Triangles SurfaceReader::triangles(Int instance, Int triangle, Mask valid) const
     }
     for (int c = 0; c < 3; ++c) {
         const Vec4 first = load_rows(corners[c], 0);
-        const Vec4 second = has_normals_ || has_textures_ || scene_.render.mode == Mode::kShader
+        const Vec4 second = traits_.has_normals || traits_.has_textures || scene_.render.mode == Mode::kShader
                                 ? load_rows(corners[c], 4)
                                 : Vec4{};
         t.positions[c] = first.xyz;
@@ -124,24 +105,12 @@ Triangles SurfaceReader::triangles(Int instance, Int triangle, Mask valid) const
     const AffineOf<Float> normal_from_object = matrices(t.instance, &InstanceRecord::normal_from_object);
     t.material = bits_as<Int>(normal_from_object.rows[0].w);
     t.placement_error = normal_from_object.rows[2].w;
-    if (has_transforms_) {
+    if (traits_.has_transforms) {
         const AffineOf<Float> world_from_object = matrices(t.instance, &InstanceRecord::world_from_object);
         for (Vec3& position : t.positions) position = world_from_object.point(position);
     }
-    if (casts_rays_ || has_flat_faces_) {
-        find_face(normal_from_object.rows[1].w, t);
-    } else {
-        t.front_normal = t.normals[0];
-    }
-    for (Vec3& normal : t.normals) {
-        if (!has_normals_) {
-            normal = t.front_normal;
-        } else if (has_transforms_) {
-            normal = normalize_or(normal_from_object.vector(normal), t.front_normal);
-        } else if (has_flat_faces_) {
-            assign(normal == Vec3(0), normal, t.front_normal);
-        }
-    }
+    static_cast<Face&>(t) = face_of(t.positions, normal_from_object.rows[1].w);
+    for (Vec3& normal : t.normals) normal = traits_.world_normal(normal_from_object, normal, t.front_normal);
     return t;
 }
 
@@ -154,23 +123,11 @@ void SurfaceReader::prefetch(const Hit& hit, bool vertices) const {
     });
 }
 
-TEHON_INLINE void SurfaceReader::find_face(Float handedness, Triangles& t) const {
-    const Vec3 area = cross(t.positions[1] - t.positions[0], t.positions[2] - t.positions[0]);
-    // Scaled first: the square of a tiny or huge area would leave the range of floats.
-    const Float size = max(max_component(abs(area)), 1e-37f);
-    const Vec3 scaled = area * (handedness / size);
-    const Float scaled_length = length(scaled);
-    t.doubled_area = size * scaled_length;
-    t.front_normal = select(scaled_length > 0, scaled * (1 / scaled_length), Vec3(0, 1, 0));
-}
-
-void SurfaceReader::read_extras(const Triangles& t, Vec2 weights, const Gradient* gradient,
-                                Surface& s) const {
+CornerExtras SurfaceReader::extras_of(const Triangles& t) const {
     static constexpr VertexExtra kPlain;
     const AffineOf<Float> world_from_object = matrices(t.instance, &InstanceRecord::world_from_object);
     const Float handedness = matrices(t.instance, &InstanceRecord::normal_from_object).rows[1].w;
-    std::array<Vec4, 3> colors, tangents;
-    std::array<Vec2, 3> uvs;
+    CornerExtras extras;
     for (int c = 0; c < 3; ++c) {
         RowPointers rows;
         for (int lane = 0; lane < kLanes; ++lane) {
@@ -178,65 +135,19 @@ void SurfaceReader::read_extras(const Triangles& t, Vec2 weights, const Gradient
             rows[lane] =
                 as_row(record.extras != nullptr ? record.extras[record.triangles[t.index[lane]][c]] : kPlain);
         }
-        colors[c] = load_rows(rows, 0);
-        const Vec4 tangent = load_rows(rows, 4);
-        tangents[c] = {normalize_or(world_from_object.vector(tangent.xyz), Vec3(0)), tangent.w * handedness};
+        extras.colors[c] = load_rows(rows, 0);
+        extras.tangents[c] = world_tangent(world_from_object, handedness, load_rows(rows, 4));
         const Vec3 uv = load_rows(rows, 8).xyz;
-        uvs[c] = {uv.x, uv.y};
+        extras.second_uvs[c] = {uv.x, uv.y};
     }
-    s.vertex_color = interpolate(colors, weights);
-    s.tangent = interpolate(tangents, weights);
-    s.coordinates.uv[1] = interpolate(uvs, weights);
-    if (gradient != nullptr) s.coordinates.gradient[1] = gradient_of(uvs, *gradient);
+    return extras;
 }
 
-void SurfaceReader::read_geometry(const Triangles& t, Vec2 weights, const Gradient* gradient, Mask valid,
-                                  Mask front, Surface& s, Float least_clearance) const {
-    s.valid = valid;
-    s.front = front;
-    s.instance = t.instance;
-    s.triangle = t.index;
-    s.material = t.material;
-    s.position = interpolate(t.positions, weights);
-    s.face_normal = negate_if(!front, t.front_normal);
-    s.raw_normal = has_normals_ ? interpolate(t.normals, weights) : t.front_normal;
-    s.smooth_normal =
-        has_normals_ ? negate_if(!front, normalize_or(s.raw_normal, t.front_normal)) : s.face_normal;
-    s.normal = s.smooth_normal;
-    s.coordinates.uv = {interpolate(t.uvs, weights), Vec2{}};
-    s.coordinates.has_gradients = gradient != nullptr;
-    if (gradient != nullptr) s.coordinates.gradient = {gradient_of(t.uvs, *gradient), Gradient{}};
-    s.vertex_color = {Vec3(1), 1};
-    s.tangent = {Vec3(0), 1};
-    if (has_extras_) read_extras(t, weights, gradient, s);
-    if (!casts_rays_) return;
-    find_ray_base(t, weights, least_clearance, s);
-    s.bend = 0;
-    if (has_normals_) find_bend(t, s);
-}
-
-TEHON_INLINE void SurfaceReader::find_ray_base(const Triangles& t, Vec2 weights, Float least_clearance,
-                                               Surface& s) const {
-    s.clearance =
-        max(clearance_at(t.positions, t.front_normal, t.doubled_area, s.position, t.placement_error),
-            least_clearance);
-    // Rounding could also put the point behind the next wall, so rays start as far in from the edges.
-    const Float sideways = max(s.clearance, 0.25f * kRounding * max_component(extent_of(t.positions)));
-    const Vec3 side_u = abs(t.positions[1] - t.positions[0]), side_v = abs(t.positions[2] - t.positions[0]);
-    const Float inward = min(6 * sideways * max_component(side_u + side_v) / t.doubled_area, 1);
-    const Float margin = inward * (1.f / 3);
-    const Vec2 above{max(weights.x, margin), max(weights.y, margin)};
-    const Float excess =
-        max(above.x + above.y - (1 - margin), 0) / max(above.x + above.y - 2 * margin, 1e-30f);
-    s.ray_base = interpolate(t.positions, {lerp(above.x, margin, excess), lerp(above.y, margin, excess)});
-}
-
-TEHON_INLINE void SurfaceReader::find_bend(const Triangles& t, Surface& s) const {
-    Float least_cosine = 1;
-    for (const Vec3& normal : t.normals) least_cosine = min(dot(normal, t.front_normal), least_cosine);
-    // A flat face's normals differ from it by rounding.
-    s.bend = keep(least_cosine < 0.99999f, safe_sqrt(1 - square(max(least_cosine, 0))));
-    s.facet_size = max_component(abs(t.positions[1] - t.positions[0]) + abs(t.positions[2] - t.positions[0]));
+void SurfaceReader::read_geometry(const Triangles& t, Vec2 weights, Mask valid, Mask front, Surface& s,
+                                  Float least_clearance) const {
+    interpolate_shape(traits_, t, weights, valid, front, least_clearance, s);
+    interpolate_coordinates(t.uvs, weights, nullptr, s);
+    if (traits_.has_extras) interpolate_extras(extras_of(t), weights, nullptr, true, s);
 }
 
 void SurfaceReader::read_field_geometry(Int instance, const Vec3& position, const Vec3& outward,
@@ -285,8 +196,8 @@ Float SurfaceReader::read_hit(const Ray& ray, const Hit& hit, Surface& surface) 
         const Triangles hit_triangles = triangles(hit.instance, hit.triangle, on_mesh);
         const auto [weights, t] = hit_triangles.crossing(ray);
         assign(on_mesh, distance, t);
-        read_geometry(hit_triangles, weights, nullptr, on_mesh,
-                      dot(ray.direction, hit_triangles.front_normal) < 0, surface, hit.clearance);
+        read_geometry(hit_triangles, weights, on_mesh, dot(ray.direction, hit_triangles.front_normal) < 0,
+                      surface, hit.clearance);
     } else {
         surface = {};
     }

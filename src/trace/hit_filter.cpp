@@ -32,8 +32,7 @@ bool needs_hit_filter(const Scene& scene, const Instance& instance) {
 bool accepts_hit(const Scene& scene, RayKind kind, const CandidateHit& hit) {
     const Instance& instance = scene.instances[hit.instance];
     const Material& material = scene.material_of(instance);
-    if (!can_meet(scene.object_of(instance), kind) || (material.is_hull && kind != RayKind::kCoverage))
-        return false;
+    if (!can_meet(scene.object_of(instance), kind)) return false;
     if (kind == RayKind::kCoverage && material.state.cull == (hit.front ? Cull::kFront : Cull::kBack))
         return false;
     if (material.alpha_mode == AlphaMode::kOpaque) return true;

@@ -147,8 +147,8 @@ std::unique_ptr<TriangleIndex> list_large_occluders(const Scene& scene) {
     std::vector<std::pair<double, TriangleId>> large;
     for (size_t p = 0; p < scene.instances.size(); ++p) {
         const Instance& instance = scene.instances[p];
-        if (!scene.traces_triangles_of(instance) || scene.material_of(instance).is_hull ||
-            needs_hit_filter(scene, instance) || area_of(instance.bounds()) < least_area)
+        if (!scene.traces_triangles_of(instance) || needs_hit_filter(scene, instance) ||
+            area_of(instance.bounds()) < least_area)
             continue;
         const Matrix world_from_object = instance.world_from_object();
         for (size_t t = 0; t < instance.mesh()->triangles.size(); ++t) {

@@ -21,7 +21,6 @@ Json describe_objects(const Scene& scene, double& total_area) {
     };
     std::vector<Summary> summaries(scene.objects.size());
     for (const Instance& instance : scene.instances) {
-        if (scene.material_of(instance).is_hull) continue;
         Summary& summary = summaries[size_t(instance.object())];
         summary.materials.insert(scene.material_of(instance).name);
         summary.field = instance.field();
@@ -94,9 +93,7 @@ Json inspect_scene(SceneRequest request) {
                       {"far", json_of(camera.far)}};
     json["objects"] = objects;
     for (const char* list : {"materials", "lights", "ambient_probe", "files"}) json[list] = Json::array();
-    for (const Material& material : scene.materials) {
-        if (!material.is_hull) json["materials"].push_back(describe(material));
-    }
+    for (const Material& material : scene.materials) json["materials"].push_back(describe(material));
     for (const Light& light : scene.lights) json["lights"].push_back(describe(light));
     for (const Vec3f& coefficient : scene.environment.ambient_probe)
         json["ambient_probe"].push_back(json_of(coefficient));
@@ -140,8 +137,7 @@ Json inspect_marches(const SceneRequest& request) {
     loaded.scene.render.exact = {Term::kSdf};
     loaded.scene.probes.bake.reset();
     Json json;
-    TaskStore store;
-    for (const MarchSurvey& s : survey_marches(Stage(loaded.scene, cache, store, {}))) {
+    for (const MarchSurvey& s : survey_marches(TracedScene(loaded.scene, cache))) {
         json["fields"].push_back({{"object", s.object},
                                   {"true_pixels", s.true_pixels},
                                   {"holes", s.holes},

@@ -119,6 +119,7 @@ void read_exact_terms(SceneReader& reader) {
         if (name != "all") with_context(table.place_of("exact"), [&] { return from_name<Term>(name); });
         if (settings.mode == Mode::kPath)
             table.refuse("exact", "is for shader mode; in path mode everything is exact already");
+        settings.sorts_each_ray |= name == "all";
         for (size_t i = 0; i < kNames<Term>.size(); ++i) {
             if (name != "all" && name != kNames<Term>[i]) continue;
             if (applies(Term(i), scene)) {

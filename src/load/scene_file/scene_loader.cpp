@@ -2,7 +2,6 @@
 
 #include "load/gamma_space.h"
 #include "load/geometry/bodies.h"
-#include "load/geometry/hull.h"
 #include "load/scene_file/identity.h"
 #include "load/scene_file/keyframes.h"
 #include "load/scene_file/scene_reader.h"
@@ -126,7 +125,6 @@ LoadedScene load_scene(const SceneRequest& request, Cache& cache) {
     const uint64_t rooms = scene.probes.bake ? find_bodies(scene, cache) : 0;
     if (scene.render.gamma && may_follow_paths) scene.before_encoding = copy_for_paths(scene, cache);
     if (scene.render.gamma) move_to_gamma_space(scene, cache);
-    if (scene.render.mode == Mode::kShader) add_outlines(scene, cache);
     root.check_all_read();
     if (is_all_dark(scene))
         inputs.warn(request.file.string() +

@@ -2,9 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "bake/baker.h"
 #include "image/image_file.h"
 #include "load/probe_file.h"
-#include "pipeline/stage.h"
+#include "providers/traced_scene.h"
 #include "scene/probe_encoding.h"
 #include "workflow/jobs/merge.h"
 #include "workflow/jobs/probe_export.h"
@@ -77,7 +78,7 @@ BakeJob::BakeJob(SceneRequest request, const Path& output, const JobOptions& opt
     identity.add_hash(*identity.digests.emplace("all that light depends on").first,
                       probes.bake.value_or(BakeSettings{}).identity);
     job_.emplace(JobKind::kBake, std::move(identity), output, options, loaded_.log);
-    // A stage for paths has all that a bake needs, and nothing else.
+    // A scene that is traced for paths has all that a bake needs, and nothing else.
     loaded_.scene.render.mode = Mode::kPath;
 }
 
@@ -95,12 +96,12 @@ Json BakeJob::run() {
     Checkpoints& checkpoints = job_->start(1, "", ".exr");
     Json json = {{"output", output.string()}, {"resumed", checkpoints.is_resumed()}};
     if (job_->has_part()) return described(json);
-    const Stage stage(scene, cache_, checkpoints, {});
-    const BakeRecipe recipe{lay_out_probes(stage.transport->scene), *scene.probes.bake,
+    const TracedScene traced(scene, cache_);
+    const BakeRecipe recipe{lay_out_probes(traced.transport->scene), *scene.probes.bake,
                             scene.probes.custom_values(), scene.probes.encoding, scene.convention};
     ProbeBake bake(recipe.layout, recipe.settings, recipe.custom_values, checkpoints, job_->shard());
     checkpoints.write_preview = [&](const Path& file) { write_image(file, bake.so_far()); };
-    bake.capture(*stage.transport, job_->progress());
+    bake.capture(*traced.transport, job_->progress());
     if (job_->makes_part()) {
         job_->save_part(recipe_json(recipe, loaded_.log.warnings), checkpoints.tasks);
     } else {

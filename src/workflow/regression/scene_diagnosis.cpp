@@ -69,11 +69,13 @@ public:
         scene_.render.aovs.clear();
         for (size_t i = 0; i < c_.tally.over(); i += c_.tally.over() / kMostPixelsFitted + 1)
             pixels_.push_back(c_.tally.off[i]);
-        const int instance = std::ranges::max_element(c_.tally.over_by_instance, {}, [](const auto& p) {
-                                 return p.second;
-                             })->first;
-        if (instance > 0 && size_t(instance) <= scene_.instances.size())
-            instance_ = &scene_.instances[size_t(instance) - 1];
+        int mark = std::ranges::max_element(c_.tally.over_by_instance, {}, [](const auto& p) {
+                       return p.second;
+                   })->first;
+        for (size_t i = 0; i < scene_.instances.size() && mark > 0; ++i) {
+            mark -= scene_.marks_of(scene_.instances[i]);
+            if (mark <= 0) instance_ = &scene_.instances[i];
+        }
     }
 
     void run() {

@@ -113,10 +113,9 @@ void add_material_suspects(const Scene& scene, size_t index, Suspects& all) {
 void add_instance_suspects(const Scene& scene, const Instance& instance, Suspects& all) {
     const std::string& name = scene.object_of(instance).name;
     const int object = instance.object();
-    if (std::ranges::any_of(scene.materials, &Material::is_hull)) {
+    if (std::ranges::any_of(scene.materials, &Material::has_outline)) {
         all.push_back({{"outline-missing", "The outlines are missing."}, [](Scene& s) {
-                           std::erase_if(s.instances,
-                                         [&](const Instance& p) { return s.material_of(p).is_hull; });
+                           for (Material& material : s.materials) material.outline.reset();
                        }});
     }
     all.push_back({{"object-missing", fmt::format("The object {} is missing.", name)}, [=](Scene& s) {

@@ -1,0 +1,154 @@
+#include "pipeline/mesh_fragments.h"
+
+#include "pipeline/aovs.h"
+#include "raster/depth_stencil.h"
+
+namespace tehon {
+namespace {
+
+template <class T>
+TEHON_INLINE Lanes<T> from_lanes(Lanes<T> values, Int lanes) {
+    return hn::TableLookupLanes(values.raw, hn::IndicesFromVec(LaneTag<T>(), lanes.raw));
+}
+
+/// The largest value in each 2x2 block, in all four of its lanes.
+Int largest_in_quad(Int values) {
+    values = max(values, from_lanes(values, Int::iota() ^ 1));
+    return max(values, from_lanes(values, Int::iota() ^ kBlockWidth));
+}
+
+/// How many of `lanes` come before each lane.
+Int rank_among(Mask lanes) {
+    const UInt before = UInt(lanes.bits()) & ((UInt(1) << UInt::iota()) - 1);
+    return bits_as<Int>(UInt(hn::PopulationCount(before.raw)));
+}
+
+bool takes_derivatives(const Material& material) {
+    return material.as<Custom>() != nullptr &&
+           material.as<Custom>()->kernel->program().code.takes_derivatives;
+}
+
+}  // namespace
+
+MeshFragments::MeshFragments(const View& view, const TracedScene& traced, FragmentShader& shader,
+                             TileOutput& output)
+    : view_(view),
+      surfaces_(traced.surfaces),
+      camera_(traced.scene.camera),
+      shader_(shader),
+      output_(output),
+      logs_terms_(logs_terms(traced.scene.render)),
+      needs_quads_(std::ranges::any_of(traced.scene.materials, takes_derivatives)),
+      fragments_(FragmentShader::kBatch) {}
+
+void MeshFragments::shade_visible() {
+    const SampleBuffer& buffer = output_.samples;
+    bin_ = view_.bin_of(output_.image.tile);
+    if (bin_.empty()) return;
+    const bool packs_stragglers = !needs_quads_ && !logs_terms_;
+    std::array<Int, kTilePackets> done;
+    for (int sample = 0; sample < buffer.samples(); ++sample) {
+        for (int packet = 0; packet < kTilePackets; ++packet) {
+            if (sample == 0) done[packet] = 0;
+            const Int owner = buffer.owner(packet, sample);
+            const Mask lanes = (owner >= 0) & ((done[packet] & (1 << sample)) == 0);
+            if (none(lanes)) continue;
+            const Int samples = keep(lanes, buffer.samples() == 1 ? 1 : buffer.samples_of(packet, owner));
+            done[packet] = done[packet] | samples;
+            sample > 0 && packs_stragglers ? add_straggler(owner, packet, samples)
+                                           : add(owner, packet, samples, nullptr);
+        }
+    }
+    close_stragglers();
+    flush();
+}
+
+void MeshFragments::draw_in_order(const DrawRun& run) {
+    bin_ = run.triangles.bin;
+    pass_in_order_ = run.pass;
+    coverages_.clear();
+    output_.samples.collect(run.triangles, allows_early_test(run.pass->state), coverages_);
+    for (const Coverage& coverage : coverages_)
+        add(coverage.triangle, coverage.packet, coverage.samples, &coverage);
+    flush();
+}
+
+/// User code that takes derivatives needs one triangle in each 2x2 block, with helper lanes, as on a GPU.
+void MeshFragments::add(Int triangle, int packet, Int samples, const Coverage* untested) {
+    const Pixels pixels = output_.image.tile.pixels_of(packet);
+    if (!needs_quads_) {
+        destinations_.push_back({fragment_count_, packet, samples, untested, -1});
+        return interpolate(triangle, pixels, samples != 0, samples != 0);
+    }
+    while (any(samples != 0)) {
+        const Int chosen = largest_in_quad(select(samples != 0, triangle, -1));
+        destinations_.push_back({fragment_count_, packet, keep(triangle == chosen, samples), untested, -1});
+        interpolate(chosen, pixels, (triangle == chosen) & (samples != 0), chosen >= 0);
+        samples = keep(triangle != chosen, samples);
+    }
+}
+
+void MeshFragments::add_straggler(Int triangle, int packet, Int samples) {
+    const Mask lanes = samples != 0;
+    if (stragglers_.count + count(lanes) > kLanes) close_stragglers();
+    destinations_.push_back({fragment_count_, packet, samples, nullptr, stragglers_.count});
+    const auto append = [&](Int values, auto& list) {
+        Int(hn::Compress(values.raw, hn::RebindMask(Int::Tag(), lanes.raw)))
+            .store(&list[size_t(stragglers_.count)]);
+    };
+    const Pixels pixels = output_.image.tile.pixels_of(packet);
+    append(triangle, stragglers_.triangle);
+    append(pixels.x, stragglers_.x);
+    append(pixels.y, stragglers_.y);
+    stragglers_.count += count(lanes);
+}
+
+void MeshFragments::close_stragglers() {
+    const Mask lanes = lanes_below(std::exchange(stragglers_.count, 0));
+    if (none(lanes)) return;
+    const auto load = [&](const auto& list) { return select(lanes, Int::load(list.data()), list[0]); };
+    interpolate(load(stragglers_.triangle), {load(stragglers_.x), load(stragglers_.y)}, lanes, lanes);
+}
+
+void MeshFragments::interpolate(Int triangle, const Pixels& pixels, Mask lanes, Mask helpers) {
+    Fragment& fragment = fragments_[fragment_count_++];
+    output_.start(fragment, pixels);
+    const Vec2 weights = view_.interpolate(bin_, triangle, helpers, fragment);
+    surfaces_.read_material(fragment.surface);
+    fragment.helpers = helpers;
+    fragment.surface.valid = lanes;
+    fragment.view = camera_.toward_eye(fragment.surface.position);
+    if (logs_terms_) {
+        fragment.log.write("triangle", to_float(fragment.surface.triangle), helpers);
+        fragment.log.write("barycentrics", weights, helpers);
+    }
+    if (fragment_count_ == fragments_.size()) flush();
+}
+
+void MeshFragments::flush() {
+    shader_.shade(std::span(fragments_).first(std::exchange(fragment_count_, 0)));
+    for (const Destination& to : destinations_) {
+        if (to.first_lane >= 0) {
+            write_straggler(to);
+        } else if (to.untested == nullptr) {
+            output_.write_visible(fragments_[to.fragment], to.packet, to.samples);
+        } else {
+            Coverage coverage = *to.untested;
+            coverage.samples = to.samples;
+            output_.merge(fragments_[to.fragment], *pass_in_order_, coverage);
+        }
+    }
+    destinations_.clear();
+}
+
+/// It owns no first sample, so the side channels see nothing of it but an edge.
+void MeshFragments::write_straggler(const Destination& to) {
+    const FragmentColor& color = fragments_[to.fragment].color;
+    const Int lanes = min(rank_among(to.samples != 0) + to.first_lane, kLanes - 1);
+    output_.target.replace(to.packet, to.samples, each(color.direct + color.indirect, [&](Float x) {
+                               return from_lanes(x, lanes);
+                           }));
+    output_.side_channels.mark_silhouette(to.packet, to.samples != 0);
+}
+
+}  // namespace tehon

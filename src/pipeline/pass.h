@@ -1,0 +1,92 @@
+// A material is drawn in passes. Each has a tag, a render state, a vertex stage and a fragment stage.
+#pragma once
+
+#include "shading/models.h"
+#include "shading/shader_traits.h"
+
+namespace tehon {
+
+enum class PassTag { kForward, kOutline, kShadowCaster };
+
+struct VertexProgram {
+    enum class Motion { kNone, kOutlinePush, kCasterBias };
+    Motion motion = Motion::kNone;
+    /// Without them, only its positions are worked out.
+    bool has_varyings = true;
+    Evaluate probes = Evaluate::kPixel;
+    bool fogs = false;
+
+    bool lights() const { return probes != Evaluate::kPixel || fogs; }
+};
+
+struct FragmentProgram {
+    /// kOutline tints the outline's colour by the material's model, which kFlatOutline does not run.
+    enum class Shader { kNone, kModel, kOutline, kFlatOutline };
+    Shader shader = Shader::kNone;
+    bool marches = false;   ///< It finds a field's surface behind its proxy, and writes that depth.
+    bool cuts_out = false;  ///< By the material's alpha, which is known before the model runs.
+    bool discards = false;  ///< In a way that is known only afterwards.
+    /// A full-screen pass knows one depth for each pixel. So from the first blended draw on, and along rays,
+    /// each fragment brings the true fog in front of it along.
+    bool brings_fog = false;
+    ShadowUse shadows = ShadowUse::kNever;
+    ShaderTraits traits;
+};
+
+/// When a pass is drawn: by its queue, and then by its kind.
+struct DrawOrder {
+    enum class Kind { kOpaque, kCutout, kField, kDiscarding, kSorted };
+    int queue;
+    Kind kind;
+
+    auto operator<=>(const DrawOrder&) const = default;
+};
+
+struct Pass {
+    PassTag tag;
+    int material;
+    RenderState state;
+    VertexProgram vertex;
+    FragmentProgram fragment;
+    DrawOrder order;
+
+    /// Whether its tests can be made before it is shaded, and its colour owes nothing to what was there. Then
+    /// only the last such fragment on each sample is shaded.
+    bool can_wait() const {
+        return !state.blend && !fragment.discards && !state.alpha_to_coverage &&
+               (state.color_mask == kAllChannels || state.color_mask == 0);
+    }
+    /// Whether it does nothing but hide what lies behind it.
+    bool is_solid() const { return !state.blend && !state.is_a_trick() && state.writes_depth(); }
+    /// Whether its triangles' depths are all that decide where it shows.
+    bool is_plain() const {
+        return is_solid() && can_wait() && state.depth_test == Compare::kLEqual && !fragment.cuts_out &&
+               !fragment.marches;
+    }
+};
+
+/// Of the camera's depth buffer: floats if it is reversed, as in Unity, and otherwise OpenGL's usual 24 bits.
+inline float depth_step(const RenderSettings& settings) { return settings.reversed_z ? 0 : 0x1p-24f; }
+
+/// The passes that one kind of view draws, by material. Every field has a material of its own.
+class Passes {
+public:
+    static Passes for_camera(const Scene& scene);
+    static Passes for_shadow_maps(const Scene& scene);
+
+    std::span<const Pass> all() const { return passes_; }
+    const Pass& operator[](int index) const { return passes_[size_t(index)]; }
+    /// The numbers of a material's passes, from the first to be drawn to one past the last.
+    std::pair<int, int> of(int material) const {
+        return {starts_[size_t(material)], starts_[size_t(material) + 1]};
+    }
+
+private:
+    Passes(const Scene& scene,
+           void (*add_passes)(const Scene&, int material, const Field*, std::vector<Pass>&));
+
+    std::vector<Pass> passes_;
+    std::vector<int> starts_{0};
+};
+
+}  // namespace tehon

@@ -1,0 +1,41 @@
+#include "pipeline/providers.h"
+
+#include "pipeline/shadow_pass.h"
+#include "providers/traced_light.h"
+
+namespace tehon {
+
+Providers::Providers(const TracedScene& of_scene, Cache& cache, TaskStore& store,
+                     const ProgressCallback& progress)
+    : traced(of_scene), baked(traced, cache, store, progress) {
+    const Scene& scene = traced.scene;
+    const RenderSettings& settings = scene.render;
+    choose_shadows(cache);
+    if (settings.is_exact(Term::kProbes)) irradiance_ = (exact_irradiance_ = exact_irradiance(traced)).get();
+    reflections = settings.is_exact(Term::kReflections)
+                      ? exact_reflections(traced)
+                      : std::make_unique<SkyReflections>(scene.environment, cache);
+    if (scene.fog)
+        fog = settings.is_exact(Term::kFog) ? exact_fog(traced) : shader_fog(scene, shadows, irradiance());
+}
+
+void Providers::choose_shadows(Cache& cache) {
+    const Scene& scene = traced.scene;
+    const bool are_exact = scene.render.is_exact(Term::kShadows),
+               are_rays = reads_shadows(scene, ShadowMethod::kRays);
+    const auto casters = !are_exact && reads_shadows(scene, ShadowMethod::kMap)
+                             ? std::make_shared<ShadowPass>(traced, cache)
+                             : nullptr;
+    for (const Light& light : scene.lights) {
+        std::unique_ptr<ShadowProvider>& provider = shadows.emplace_back();
+        if (are_exact) {
+            provider = exact_shadows(traced, light);
+        } else if (light.casts_shadows && are_rays) {
+            provider = ray_shadows(traced, light);
+        } else if (light.casts_shadows && casters && light.mode != LightMode::kBaked) {
+            provider = mapped_shadows(scene, light, casters->maps_of(light, cache));
+        }
+    }
+}
+
+}  // namespace tehon
