@@ -15,7 +15,7 @@ struct alignas(64) Counters {
 std::mutex all_mutex;
 std::deque<Counters> all_counters;
 
-Counters& new_counters() {
+[[gnu::noinline]] Counters& new_counters() {
     const std::lock_guard lock(all_mutex);
     return all_counters.emplace_back();
 }
@@ -23,8 +23,10 @@ Counters& new_counters() {
 }  // namespace
 
 void add_cost(Cost cost, uint64_t amount) {
-    thread_local Counters& own = new_counters();
-    std::atomic<uint64_t>& value = own.values[size_t(cost)];
+    // In a shared library, the default model calls into the loader at each use.
+    [[gnu::tls_model("initial-exec")]] thread_local Counters* own = nullptr;
+    if (own == nullptr) own = &new_counters();
+    std::atomic<uint64_t>& value = own->values[size_t(cost)];
     value.store(value.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
 }
 
