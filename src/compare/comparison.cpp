@@ -22,20 +22,28 @@ Finding describe_alpha(const ImagePair& pair, size_t count) {
                                  count, pair.layer.empty() ? "colours are" : "other channels are")};
 }
 
-std::vector<std::string> instance_names(const ImagePair& pair) {
-    const auto& metadata = pair.golden.metadata;
-    return metadata.contains(kInstancesKey) ? split(metadata.at(kInstancesKey), '\n')
-                                            : std::vector<std::string>();
+/// The names of each run of instances, by the number of its last.
+using InstanceRuns = std::map<double, Culprit>;
+
+InstanceRuns instance_names(const ImagePair& pair) {
+    InstanceRuns runs;
+    if (!pair.golden.metadata.contains(kInstancesKey)) return runs;
+    double last = 0;
+    for (const std::string& line : split(pair.golden.metadata.at(kInstancesKey), '\n')) {
+        const std::vector<std::string> fields = split(line + "\t\t", '\t');
+        last += max(1.0, parse_number(fields[2]).value_or(1));
+        runs[last] = {fields[0], fields[1], 0};
+    }
+    return runs;
 }
 
-Culprit instance_among(std::span<const std::string> instances, int instance) {
-    if (instance <= 0 || size_t(instance) > instances.size()) return {"(background)", "", 0};
-    const std::vector<std::string> names = split(instances[size_t(instance) - 1] + "\t", '\t');
-    return {names[0], names[1], 0};
+Culprit instance_among(const InstanceRuns& runs, int instance) {
+    const auto run = runs.lower_bound(instance);
+    return instance <= 0 || run == runs.end() ? Culprit{"(background)", "", 0} : run->second;
 }
 
 std::vector<Culprit> find_culprits(const Comparison& c) {
-    const std::vector<std::string> instances = instance_names(c.pair);
+    const InstanceRuns instances = instance_names(c.pair);
     if (instances.empty() || c.pair.instances.channels().empty()) return {};
     std::map<std::pair<std::string, std::string>, size_t> by_name;
     for (const auto& [instance, pixels] : c.tally.over_by_instance) {

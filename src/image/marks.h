@@ -13,12 +13,13 @@ inline constexpr auto kNames<Fragility> =
 inline constexpr size_t kFragilities = kNames<Fragility>.size();
 
 inline constexpr const char* kFragileChannel = "marks.fragile";
-/// Counts from 1 through the lines of the kInstancesKey metadata; 0 is the background.
+/// Counts from 1 through the instances of the kInstancesKey metadata; 0 is the background.
 inline constexpr const char* kInstanceChannel = "marks.part";
 
 // Metadata. PNG keeps only keys without a colon.
-inline constexpr const char* kInstancesKey =
-    "tehon_parts";  ///< A line for each instance: object, tab, material.
+/// A line for each run of instances: the object, a tab and the material; then a tab and their number, if
+/// not 1.
+inline constexpr const char* kInstancesKey = "tehon_parts";
 inline constexpr const char* kObjectsKey = "tehon_objects";
 inline constexpr const char* kSettingsKey = "tehon_settings";
 inline constexpr const char* kDisplayKey = "tehon_display";

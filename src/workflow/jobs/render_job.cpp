@@ -20,6 +20,20 @@ std::string on_one_line(std::string text) {
     return text;
 }
 
+/// A line for each run of instances that have the same object and material.
+std::string describe_instances(const Scene& scene) {
+    std::string lines;
+    for (auto first = scene.instances.begin(), end = first; first != scene.instances.end(); first = end) {
+        end = std::find_if(first, scene.instances.end(), [&](const Instance& instance) {
+            return instance.object() != first->object() || instance.material() != first->material();
+        });
+        lines +=
+            on_one_line(scene.object_of(*first).name) + '\t' + on_one_line(scene.material_of(*first).name);
+        lines += end - first > 1 ? fmt::format("\t{}\n", end - first) : "\n";
+    }
+    return lines;
+}
+
 std::map<std::string, std::string> describe_origin(const LoadedScene& loaded, const Path& file) {
     const Scene& scene = loaded.scene;
     const Display& display = scene.render.output.display;
@@ -31,10 +45,7 @@ std::map<std::string, std::string> describe_origin(const LoadedScene& loaded, co
     for (size_t i = 0; scene.render.wants(Aov::kObject) && i < scene.objects.size(); ++i)
         metadata[kObjectsKey] += on_one_line(scene.objects[i].name) + "\n";
     if (!scene.render.marks || scene.render.is_sampled()) return metadata;
-    std::string& parts = metadata[kInstancesKey];
-    for (const Instance& instance : scene.instances)
-        parts += fmt::format("{}\t{}\n", on_one_line(scene.object_of(instance).name),
-                             on_one_line(scene.material_of(instance).name));
+    metadata[kInstancesKey] = describe_instances(scene);
     return metadata;
 }
 
