@@ -2,6 +2,8 @@
 // right-handed, y up.
 #pragma once
 
+#include <deque>
+
 #include "load/inputs.h"
 #include "scene/scene.h"
 
@@ -30,7 +32,7 @@ struct Model {
         std::optional<double> far;
     };
 
-    std::vector<Primitive> primitives;
+    std::deque<Primitive> primitives;
     std::vector<Placements> placements{[](size_t) { return Matrix(); }};
     std::vector<LazyMaterial> materials;
     std::vector<Light> lights;

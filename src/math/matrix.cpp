@@ -42,11 +42,11 @@ Matrix Matrix::rotation(const Vec4d& quaternion) {
 }
 
 Matrix operator*(const Matrix& a, const Matrix& b) {
+    const hn::FixedTag<double, 4> row;
     Matrix product;
     for (int r = 0; r < 4; ++r) {
-        for (int c = 0; c < 4; ++c) {
-            product[r][c] = a[r][0] * b[0][c] + a[r][1] * b[1][c] + a[r][2] * b[2][c] + a[r][3] * b[3][c];
-        }
+        const auto term = [&](int k) { return hn::Mul(hn::Set(row, a[r][k]), hn::LoadU(row, b[k].data())); };
+        hn::StoreU(hn::Add(hn::Add(hn::Add(term(0), term(1)), term(2)), term(3)), row, product[r].data());
     }
     return product;
 }

@@ -20,15 +20,14 @@ GltfObject instancing_of(const tinygltf::Node& node) {
 /// The copies that EXT_mesh_gpu_instancing makes of a node's mesh. An attribute may be empty.
 struct GpuInstances {
     Matrix model_from_node;
-    std::vector<float> moves, turns, scales;
+    GltfFloats moves, turns, scales;
 
-    static Vec3d triple(const float* at) { return {at[0], at[1], at[2]}; }
-    Vec4d rotation(size_t i) const {
-        return turns.empty() ? Vec4d{Vec3d(0), 1} : Vec4d{triple(&turns[4 * i]), turns[4 * i + 3]};
+    static Vec3d triple(const GltfFloats& from, size_t i, double fallback) {
+        return from.bytes ? Vec3d(from.at(i, 0), from.at(i, 1), from.at(i, 2)) : Vec3d(fallback);
     }
+    Vec4d rotation(size_t i) const { return {triple(turns, i, 0), turns.bytes ? turns.at(i, 3) : 1}; }
     Matrix operator()(size_t i) const {
-        return model_from_node * compose(moves.empty() ? Vec3d(0) : triple(&moves[3 * i]), rotation(i),
-                                         scales.empty() ? Vec3d(1) : triple(&scales[3 * i]));
+        return model_from_node * compose(triple(moves, i, 0), rotation(i), triple(scales, i, 1));
     }
 };
 
@@ -38,24 +37,25 @@ public:
                 Inputs& inputs)
         : file_(std::move(file)),
           gltf_(file_->model),
-          poses_(pose_nodes(*file_, pose)),
+          poses_(std::make_shared<NodePoses>(file_, pose)),
           scene_from_model_(scene_from_model),
           inputs_(inputs) {}
 
     Model walk() {
         const std::vector<int> nodes = nodes_in_order();
         check_instance_count(nodes);
+        model_.placements.emplace_back(
+            [poses = poses_](size_t node) { return poses->world_from_node(node); });
         for (const int index : nodes) {
             with_context(fmt::format("node {}", index), [&] {
-                const tinygltf::Node& node = gltf_.nodes[size_t(index)];
-                const NodePose& pose = poses_[size_t(index)];
-                if (node.mesh != -1) add_mesh(node, pose);
-                if (node.camera != -1) add_camera(node, pose.world_from_node);
+                const auto i = size_t(index);
+                const tinygltf::Node node = file_->nodes[i];
+                if (node.mesh != -1) add_mesh(node, i);
+                if (node.camera != -1) add_camera(node, poses_->world_from_node(i));
                 if (const GltfObject light{node.extensions, "KHR_lights_punctual"})
-                    add_light(int(light.number("light", -1)), pose.world_from_node);
+                    add_light(int(light.number("light", -1)), poses_->world_from_node(i));
             });
         }
-        model_.placements[0] = [nodes = std::move(plain_nodes_)](size_t i) { return nodes[i]; };
         return std::move(model_);
     }
 
@@ -64,16 +64,16 @@ private:
     std::vector<int> nodes_in_order() const {
         std::vector<int> order;
         if (gltf_.scenes.empty()) {
-            order.resize(gltf_.nodes.size());
+            order.resize(file_->nodes.size());
             std::iota(order.begin(), order.end(), 0);
             return order;
         }
         const std::vector<int>& roots = GltfFile::at(gltf_.scenes, max(gltf_.defaultScene, 0), "scene").nodes;
-        std::vector<bool> visited(gltf_.nodes.size());
+        std::vector<bool> visited(file_->nodes.size());
         for (std::vector<int> stack(roots.rbegin(), roots.rend()); !stack.empty();) {
             const int index = order.emplace_back(stack.back());
             stack.pop_back();
-            const tinygltf::Node& node = GltfFile::at(gltf_.nodes, index, "node");
+            const tinygltf::Node node = file_->nodes[file_->nodes.checked(index)];
             if (visited[size_t(index)]) fail("node {} is in the scene twice", index);
             visited[size_t(index)] = true;
             stack.insert(stack.end(), node.children.rbegin(), node.children.rend());
@@ -100,7 +100,7 @@ private:
             primitives.push_back(double(std::ranges::count_if(mesh.primitives, has_triangles)));
         double total = 0;
         for (const int index : nodes) {
-            const tinygltf::Node& node = gltf_.nodes[size_t(index)];
+            const tinygltf::Node node = file_->nodes[size_t(index)];
             if (node.mesh == -1) continue;
             total += with_context(fmt::format("node {}", index), [&] {
                 return max(GltfFile::at(primitives, node.mesh, "mesh"), 1.0) * double(instance_count(node));
@@ -134,23 +134,21 @@ private:
         for (const int joint : skin.joints) {
             const Matrix bind =
                 binds.empty() ? Matrix() : matrix_of(std::span(binds).subspan(16 * joints.size()));
-            joints.push_back(GltfFile::at(poses_, joint, "node").world_from_node * bind);
+            joints.push_back(poses_->world_from_node(file_->nodes.checked(joint)) * bind);
         }
         return joints;
     }
 
-    /// Where the node's copies of its mesh stand.
-    Model::Primitive place(const tinygltf::Node& node, const Matrix& model_from_node) {
+    /// Where the node's copies of its mesh stand. A skin has put its vertices in place already.
+    Model::Primitive place(const tinygltf::Node& node, size_t index, bool is_skinned) {
         const GltfObject attributes = instancing_of(node);
-        if (!attributes) {
-            plain_nodes_.push_back(model_from_node);
-            return {.first = uint32_t(plain_nodes_.size() - 1)};
-        }
+        if (!attributes) return {.placements = is_skinned ? kInPlace : kByNode, .first = uint32_t(index)};
         const auto read = [&](const char* name, int width) {
             const int accessor = int(attributes.number(name, -1));
-            return accessor == -1 ? std::vector<float>() : file_->floats(accessor, width);
+            return accessor == -1 ? GltfFloats() : file_->floats_in_place(accessor, width);
         };
-        GpuInstances copies{model_from_node, read("TRANSLATION", 3), read("ROTATION", 4), read("SCALE", 3)};
+        GpuInstances copies{is_skinned ? Matrix() : poses_->world_from_node(index), read("TRANSLATION", 3),
+                            read("ROTATION", 4), read("SCALE", 3)};
         const size_t count = instance_count(node);
         for (size_t i = 0; i < count; ++i) check_rotation(copies.rotation(i));
         model_.placements.emplace_back(std::move(copies));
@@ -176,12 +174,12 @@ private:
         });
     }
 
-    void add_mesh(const tinygltf::Node& node, const NodePose& pose) {
+    void add_mesh(const tinygltf::Node& node, size_t index) {
         const tinygltf::Mesh& mesh = GltfFile::at(gltf_.meshes, node.mesh, "mesh");
-        const std::vector<double>& weights = pose.morph_weights.empty() ? mesh.weights : pose.morph_weights;
+        std::vector<double> weights = poses_->morph_weights(index);
+        if (weights.empty()) weights = mesh.weights;
         const std::vector<Matrix>& joints = joints_of(node);
-        // A skin has put its vertices in place already.
-        Model::Primitive placed = place(node, joints.empty() ? pose.world_from_node : Matrix());
+        Model::Primitive placed = place(node, index, !joints.empty());
         for (const tinygltf::Primitive& primitive : mesh.primitives) {
             if (!has_triangles(primitive)) {
                 inputs_.warn(fmt::format("{}: points and lines are not drawn", file_->path.string()));
@@ -190,7 +188,18 @@ private:
             placed.mesh = mesh_of(primitive, weights, node.skin, joints);
             if (placed.mesh->triangles.empty() || placed.count == 0) continue;
             placed.material = material_index(primitive.material);
-            model_.primitives.push_back(placed);
+            append(placed);
+        }
+    }
+
+    /// Nodes that follow each other with one mesh make one run.
+    void append(const Model::Primitive& next) {
+        Model::Primitive* last = model_.primitives.empty() ? nullptr : &model_.primitives.back();
+        if (last != nullptr && last->mesh == next.mesh && last->material == next.material &&
+            last->placements == next.placements && last->first + last->count == next.first) {
+            last->count += next.count;
+        } else {
+            model_.primitives.push_back(next);
         }
     }
 
@@ -223,14 +232,16 @@ private:
         model_.lights.push_back(light);
     }
 
+    /// In the model's list. Those of GPU instances follow.
+    enum Placement : uint32_t { kInPlace, kByNode };
+
     using AttributeMap = std::map<std::string, int>;
     std::shared_ptr<const GltfFile> file_;
     const tinygltf::Model& gltf_;
-    std::vector<NodePose> poses_;
+    std::shared_ptr<const NodePoses> poses_;
     Matrix scene_from_model_;
     Inputs& inputs_;
     Model model_;
-    std::vector<Matrix> plain_nodes_;
     std::map<int, int> materials_;
     std::map<int, std::vector<Matrix>> skins_;
     std::map<std::tuple<AttributeMap, std::vector<AttributeMap>, int, int, std::vector<double>, int>,

@@ -67,6 +67,31 @@ std::string without_false_alarms(std::string_view errors) {
     return rest;
 }
 
+/// Where a .glb has its own length, its JSON's length, and its JSON.
+constexpr size_t kGlbLength = 8, kGlbJsonLength = 12, kGlbJson = 20;
+
+std::string_view json_of_glb(std::string_view glb) {
+    if (glb.size() < kGlbJson) return {};
+    uint32_t length = 0;
+    std::memcpy(&length, &glb[kGlbJsonLength], sizeof(length));
+    return glb.substr(kGlbJson, length);
+}
+
+void shorten_json_of_glb(std::string& glb, std::string json) {
+    const size_t before = json_of_glb(glb).size();
+    // What follows keeps its alignment.
+    const auto saved = uint32_t((before - json.size()) / 4 * 4);
+    if (json.size() == before) return;
+    json.resize(before - saved, ' ');
+    glb.replace(kGlbJson, before, json);
+    for (const size_t at : {kGlbLength, kGlbJsonLength}) {
+        uint32_t length = 0;
+        std::memcpy(&length, &glb[at], sizeof(length));
+        length -= saved;
+        std::memcpy(&glb[at], &length, sizeof(length));
+    }
+}
+
 template <class Stored>
 double load_component(const char* bytes, bool normalized) {
     Stored value;
@@ -108,11 +133,13 @@ GltfFile::GltfFile(const Path& file, Inputs& inputs) : path(file) {
     const bool is_binary = bytes.starts_with("glTF");
     if (!is_binary) bytes = as_text(std::move(bytes), path);
     with_context(path.string(), [&] {
-        uint32_t json_size = 0;
-        if (is_binary && bytes.size() >= 20) std::memcpy(&json_size, &bytes[12], sizeof(json_size));
-        for (const std::string& warning : check_gltf_json(
-                 is_binary ? std::string_view(bytes).substr(min<size_t>(20, bytes.size()), json_size)
-                           : bytes))
+        auto [json, warnings] = check_gltf_json(is_binary ? json_of_glb(bytes) : bytes, nodes);
+        if (is_binary) {
+            shorten_json_of_glb(bytes, std::move(json));
+        } else {
+            std::string(std::move(json)).swap(bytes);
+        }
+        for (const std::string& warning : warnings)
             inputs.warn(fmt::format("{}: {}", path.string(), warning));
 
         // Buffers come through our own resolver. Images are opened later, if they are needed.
@@ -156,6 +183,7 @@ GltfFile::GltfFile(const Path& file, Inputs& inputs) : path(file) {
                      ? " (a + in a URI must be written %2B)"
                      : "");
         }
+        nodes.adopt(std::move(model.nodes));
     });
     std::vector<std::string> ignored;
     std::ranges::copy_if(model.extensionsUsed, std::back_inserter(ignored),
@@ -232,6 +260,19 @@ std::vector<T> GltfFile::read(int index, int width, GltfPicks picks, bool* has_f
 std::vector<float> GltfFile::floats(int accessor, int width, GltfPicks picks, bool* has_flaws) const {
     return read<float>(accessor, width, picks, has_flaws);
 }
+
+GltfFloats GltfFile::floats_in_place(int index, int width) const {
+    const auto checked = std::make_shared<std::vector<float>>(floats(index, width));
+    const tinygltf::Accessor& accessor = model.accessors[size_t(index)];
+    const size_t packed = size_t(width) * sizeof(float);
+    if (checked->empty() || accessor.bufferView < 0 || accessor.sparse.isSparse ||
+        accessor.componentType != TINYGLTF_COMPONENT_TYPE_FLOAT)
+        return {{checked, reinterpret_cast<const char*>(checked->data())}, packed};
+    const size_t stride = model.bufferViews[size_t(accessor.bufferView)].byteStride;
+    return {{shared_from_this(), view_bytes(accessor.bufferView).data() + accessor.byteOffset},
+            stride == 0 ? packed : stride};
+}
+
 std::vector<uint32_t> GltfFile::indices(int accessor) const {
     return read<uint32_t>(accessor, 1, {}, nullptr);
 }

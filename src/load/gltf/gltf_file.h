@@ -3,6 +3,9 @@
 
 #include <tiny_gltf.h>
 
+#include <cstring>
+
+#include "load/gltf/gltf_nodes.h"
 #include "load/inputs.h"
 
 namespace tehon {
@@ -10,7 +13,19 @@ namespace tehon {
 /// Some of an accessor's elements, in rising order; empty for all of them.
 using GltfPicks = std::span<const uint32_t>;
 
-class GltfFile {
+/// An accessor's elements, left in the file's buffer if they are plain floats there.
+struct GltfFloats {
+    std::shared_ptr<const char> bytes;
+    size_t stride = 0;
+
+    float at(size_t element, size_t component) const {
+        float value;
+        std::memcpy(&value, bytes.get() + element * stride + component * sizeof(float), sizeof(float));
+        return value;
+    }
+};
+
+class GltfFile : public std::enable_shared_from_this<GltfFile> {
 public:
     GltfFile(const Path& path, Inputs& inputs);
 
@@ -23,6 +38,7 @@ public:
     /// An accessor's elements, `width` numbers each, scaled if it is normalised and with its sparse part
     /// applied. One that is not finite is an error, unless there is `has_flaws` to set.
     std::vector<float> floats(int accessor, int width, GltfPicks picks = {}, bool* has_flaws = nullptr) const;
+    GltfFloats floats_in_place(int accessor, int width) const;
     std::vector<uint32_t> indices(int accessor) const;
     size_t count_of(int accessor) const;
     int width_of(int accessor) const;
@@ -31,7 +47,8 @@ public:
                                            Inputs& inputs) const;
 
     Path path;
-    tinygltf::Model model;
+    tinygltf::Model model;  ///< All but the nodes.
+    GltfNodes nodes;
 
 private:
     template <class T>

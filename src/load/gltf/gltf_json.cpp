@@ -87,19 +87,26 @@ const std::map<std::string_view, GltfMembers>& gltf_schema() {
     return kSchema;
 }
 
-/// On the text, so that nothing is built of what is then refused.
-void check_json_nesting(std::string_view json) {
+/// Calls `visit(position, depth)` for each character that is in no string, and for each opening quote. A
+/// bracket counts as inside what it encloses.
+template <class Visit>
+void scan_json(std::string_view json, Visit&& visit) {
     size_t depth = 0;
-    bool is_quoted = false;
     for (size_t i = 0; i < json.size(); ++i) {
         const char c = json[i];
-        if (c == '\\') ++i;
-        if (c == '"') is_quoted = !is_quoted;
-        if (is_quoted) continue;
-        if ((c == '[' || c == '{') && ++depth >= kMaxJsonNesting)
-            fail("the JSON is nested more than {} deep", kMaxJsonNesting);
+        if (c == '[' || c == '{') ++depth;
+        visit(i, depth);
         if ((c == ']' || c == '}') && depth > 0) --depth;
+        if (c != '"') continue;
+        for (++i; i < json.size() && json[i] != '"'; ++i) i += json[i] == '\\' ? 1 : 0;
     }
+}
+
+/// On the text, so that nothing is built of what is then refused.
+void check_json_nesting(std::string_view json) {
+    scan_json(json, [](size_t /*position*/, size_t depth) {
+        if (depth >= kMaxJsonNesting) fail("the JSON is nested more than {} deep", kMaxJsonNesting);
+    });
 }
 
 class GltfChecker {
@@ -133,6 +140,13 @@ public:
         }
     }
 
+    void check_within(const std::string& step, const Value& value, std::string_view type) {
+        const size_t before = path_.size();
+        path_ += before == 0 || step.starts_with('[') ? step : "." + step;
+        check(value, type);
+        path_.resize(before);
+    }
+
     std::vector<std::string> warnings;
 
 private:
@@ -142,13 +156,6 @@ private:
         if (!holds)
             fail("{} is {}, and must be {}", path_.empty() ? "the JSON" : path_,
                  value.dump(-1, ' ', true).substr(0, 40), expected);
-    }
-
-    void check_within(const std::string& step, const Value& value, std::string_view type) {
-        const size_t before = path_.size();
-        path_ += before == 0 || step.starts_with('[') ? step : "." + step;
-        check(value, type);
-        path_.resize(before);
     }
 
     void check_array(const Value& value, std::string_view type) {
@@ -184,20 +191,46 @@ private:
     std::string path_;
 };
 
+/// Parses and checks the nodes one at a time, so that no tree is built of them all. The JSON must be valid.
+std::string without_plain_nodes(std::string_view json, GltfNodes& nodes) {
+    std::string rest;
+    bool is_in_nodes = false;
+    size_t done = 0;  // Up to here the text has been passed on or taken.
+    scan_json(json, [&](size_t i, size_t depth) {
+        const char c = json[i];
+        if (depth == 1 && c == '"') is_in_nodes = done == 0 && json.substr(i).starts_with("\"nodes\"");
+        if (depth == 2 && c == '{') is_in_nodes = false;
+        if (!is_in_nodes || depth != 2 || (c != '[' && c != ',' && c != ']')) return;
+        const std::string_view text = json.substr(done, i - done);
+        done = i + 1;
+        if (c == '[') {
+            rest.append(text) += c;
+        } else if (text.find_first_not_of(" \t\r\n") != std::string_view::npos) {
+            const auto node = GltfChecker::Value::parse(text);
+            GltfChecker().check_within(fmt::format("nodes[{}]", nodes.size()), node, "node");
+            if (!nodes.take(node)) rest.append(rest.back() == '[' ? "" : ",").append(text);
+        }
+        if (c == ']') rest += c;
+    });
+    return rest.append(json.substr(done));
+}
+
 }  // namespace
 
-std::vector<std::string> check_gltf_json(std::string_view json) {
+CheckedJson check_gltf_json(std::string_view json, GltfNodes& nodes) {
     check_json_nesting(json);
-    const GltfChecker::Value root = GltfChecker::Value::parse(json, nullptr, false);
     // tinygltf says where the syntax is wrong.
-    if (root.is_discarded()) return {};
+    if (!GltfChecker::Value::accept(json)) return {std::string(json)};
+    // The parser takes a zero byte for the end.
+    std::string rest = without_plain_nodes(json.substr(0, json.find('\0')), nodes);
+    const auto root = GltfChecker::Value::parse(rest);
     if (const GltfChecker::Value::json_pointer at("/asset/version"); root.contains(at)) {
         const std::string version = root[at].is_string() ? root[at].get<std::string>() : root[at].dump();
         if (!version.starts_with('2')) fail("it is glTF {}, and only 2.0 can be read", version.substr(0, 20));
     }
     GltfChecker checker;
     checker.check(root, "root");
-    return checker.warnings;
+    return {std::move(rest), checker.warnings};
 }
 
 }  // namespace tehon

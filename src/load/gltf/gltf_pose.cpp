@@ -58,74 +58,92 @@ Numbers sample(const GltfFile& file, const tinygltf::AnimationSampler& sampler, 
                     {span * t * t * (t - 1), element(3 * next)}});
 }
 
+/// By node, and by the name of what is animated.
+std::map<size_t, std::map<std::string, Numbers>> animate(const GltfFile& file, const Pose& pose) {
+    std::map<size_t, std::map<std::string, Numbers>> animated;
+    const tinygltf::Animation* animation = find_animation(file.model, pose.animation);
+    if (animation == nullptr) return animated;
+    for (const tinygltf::AnimationChannel& channel : animation->channels) {
+        if (channel.target_node == -1) continue;
+        std::map<std::string, Numbers>& values = animated[file.nodes.checked(channel.target_node)];
+        values[channel.target_path] =
+            sample(file, GltfFile::at(animation->samplers, channel.sampler, "animation sampler"),
+                   channel.target_path == "rotation", pose.time);
+    }
+    return animated;
+}
+
+Matrix parent_from_node(const tinygltf::Node& node) {
+    if (!node.matrix.empty()) return matrix_of(numbers_or(node.matrix, Numbers(16), "matrix"));
+    const Numbers t = numbers_or(node.translation, {0, 0, 0}, "translation"),
+                  r = numbers_or(node.rotation, {0, 0, 0, 1}, "rotation"),
+                  s = numbers_or(node.scale, {1, 1, 1}, "scale");
+    const Vec4d rotation{{r[0], r[1], r[2]}, r[3]};
+    check_rotation(rotation);
+    return compose({t[0], t[1], t[2]}, rotation, {s[0], s[1], s[2]});
+}
+
+/// Parents come before their children.
+std::vector<int> from_the_roots(const GltfNodes& nodes) {
+    std::vector<bool> has_parent(nodes.size());
+    const auto children_of = [&](size_t i) {
+        return nodes.is_plain(i) ? std::vector<int>() : nodes[i].children;
+    };
+    for (size_t i = 0; i < nodes.size(); ++i) {
+        for (const int child : children_of(i)) {
+            if (has_parent[nodes.checked(child)]) fail("node {} has two parents", child);
+            has_parent[size_t(child)] = true;
+        }
+    }
+    std::vector<int> order;
+    for (size_t i = 0; i < nodes.size(); ++i) {
+        if (!has_parent[i]) order.push_back(int(i));
+    }
+    for (size_t done = 0; done < order.size(); ++done)
+        std::ranges::copy(children_of(size_t(order[done])), std::back_inserter(order));
+    if (order.size() != nodes.size()) fail("the nodes form a cycle");
+    return order;
+}
+
 }  // namespace
 
-void check_rotation(const Vec4d& quaternion) {
-    if (dot(quaternion.xyz, quaternion.xyz) + quaternion.w * quaternion.w == 0)
-        fail("a rotation is [0, 0, 0, 0]");
-}
-
-Matrix compose(const Vec3d& translation, const Vec4d& rotation, const Vec3d& scale) {
-    Matrix m = Matrix::rotation(rotation);
-    // Adding 0 turns -0 into it.
-    for (int r = 0; r < 3; ++r)
-        m[r] = {m[r][0] * scale.x + 0, m[r][1] * scale.y + 0, m[r][2] * scale.z + 0, translation[r] + 0};
-    return m;
-}
-
-Matrix matrix_of(std::span<const double> numbers) {
-    const auto column = [&](size_t c) {
-        return Vec3d(numbers[4 * c], numbers[4 * c + 1], numbers[4 * c + 2]);
-    };
-    return Matrix::from_columns(column(0), column(1), column(2), column(3));
-}
-
-std::vector<NodePose> pose_nodes(const GltfFile& file, const Pose& pose) {
-    const std::vector<tinygltf::Node>& nodes = file.model.nodes;
-    std::vector<std::map<std::string, Numbers>> animated(nodes.size());
-    if (const tinygltf::Animation* animation = find_animation(file.model, pose.animation)) {
-        for (const tinygltf::AnimationChannel& channel : animation->channels) {
-            if (channel.target_node == -1) continue;
-            GltfFile::at(nodes, channel.target_node, "node");
-            animated[size_t(channel.target_node)][channel.target_path] =
-                sample(file, GltfFile::at(animation->samplers, channel.sampler, "animation sampler"),
-                       channel.target_path == "rotation", pose.time);
-        }
-    }
-
-    std::vector<int> parents(nodes.size(), -1);
-    for (size_t i = 0; i < nodes.size(); ++i) {
-        for (const int child : nodes[i].children) {
-            if (GltfFile::at(parents, child, "node") != -1) fail("node {} has two parents", child);
-            parents[size_t(child)] = int(i);
-        }
-    }
-    std::vector<size_t> order;
-    for (size_t i = 0; i < nodes.size(); ++i) {
-        if (parents[i] == -1) order.push_back(i);
-    }
-    std::vector<NodePose> poses(nodes.size());
-    for (size_t done = 0; done < order.size(); ++done) {
-        const size_t i = order[done];
-        const tinygltf::Node& node = nodes[i];
-        order.insert(order.end(), node.children.begin(), node.children.end());
-        const auto current = [&](const char* path, const Numbers& at_rest) {
-            return animated[i].contains(path) ? animated[i][path] : at_rest;
-        };
-        const Matrix local = with_context(fmt::format("node {}", i), [&] {
-            if (!node.matrix.empty()) return matrix_of(numbers_or(node.matrix, Numbers(16), "matrix"));
-            const Numbers t = numbers_or(current("translation", node.translation), {0, 0, 0}, "translation"),
-                          r = numbers_or(current("rotation", node.rotation), {0, 0, 0, 1}, "rotation"),
-                          s = numbers_or(current("scale", node.scale), {1, 1, 1}, "scale");
-            const Vec4d rotation{{r[0], r[1], r[2]}, r[3]};
-            check_rotation(rotation);
-            return compose({t[0], t[1], t[2]}, rotation, {s[0], s[1], s[2]});
+NodePoses::NodePoses(std::shared_ptr<const GltfFile> file, const Pose& pose)
+    : file_(std::move(file)), links_(file_->nodes.size()) {
+    auto animated = animate(*file_, pose);
+    for (const int index : from_the_roots(file_->nodes)) {
+        const auto i = size_t(index);
+        with_context(fmt::format("node {}", i), [&] {
+            if (file_->nodes.is_plain(i) && !animated.contains(i)) {
+                file_->nodes.parent_from_node(i);  // Says what is wrong.
+                return;
+            }
+            tinygltf::Node node = file_->nodes[i];
+            for (auto& [path, values] : animated[i]) {
+                if (path == "translation") node.translation = values;
+                if (path == "rotation") node.rotation = values;
+                if (path == "scale") node.scale = values;
+                if (path == "weights") node.weights = values;
+            }
+            links_[i].own = int(posed_.size());
+            posed_.push_back({in_world(i, parent_from_node(node)), node.weights});
+            for (const int child : node.children) links_[size_t(child)].parent = links_[i].own;
         });
-        poses[i] = {parents[i] == -1 ? local : poses[size_t(parents[i])].world_from_node * local,
-                    current("weights", node.weights)};
     }
-    if (order.size() != nodes.size()) fail("the nodes form a cycle");
-    return poses;
+}
+
+Matrix NodePoses::in_world(size_t node, const Matrix& parent_from_node) const {
+    const int parent = links_[node].parent;
+    return parent < 0 ? parent_from_node : posed_[size_t(parent)].world_from_node * parent_from_node;
+}
+
+Matrix NodePoses::world_from_node(size_t node) const {
+    const int own = links_[node].own;
+    return own < 0 ? in_world(node, file_->nodes.parent_from_node(node))
+                   : posed_[size_t(own)].world_from_node;
+}
+
+std::vector<double> NodePoses::morph_weights(size_t node) const {
+    return links_[node].own < 0 ? Numbers() : posed_[size_t(links_[node].own)].morph_weights;
 }
 
 }  // namespace tehon

@@ -6,16 +6,29 @@
 
 namespace tehon {
 
-struct NodePose {
-    Matrix world_from_node;
-    std::vector<double> morph_weights;
+class NodePoses {
+public:
+    NodePoses(std::shared_ptr<const GltfFile> file, const Pose& pose);
+
+    Matrix world_from_node(size_t node) const;
+    /// Empty if the node leaves them to its mesh.
+    std::vector<double> morph_weights(size_t node) const;
+
+private:
+    struct Posed {
+        Matrix world_from_node;
+        std::vector<double> morph_weights;
+    };
+    /// Each is an index in `posed_`, or -1. A plain node that is not animated has no entry there.
+    struct Link {
+        int own = -1, parent = -1;
+    };
+
+    Matrix in_world(size_t node, const Matrix& parent_from_node) const;
+
+    std::shared_ptr<const GltfFile> file_;
+    std::vector<Link> links_;
+    std::vector<Posed> posed_;
 };
-
-std::vector<NodePose> pose_nodes(const GltfFile& file, const Pose& pose);
-
-void check_rotation(const Vec4d& quaternion);
-Matrix compose(const Vec3d& translation, const Vec4d& rotation, const Vec3d& scale);
-/// From glTF's column-major order.
-Matrix matrix_of(std::span<const double> numbers);
 
 }  // namespace tehon
