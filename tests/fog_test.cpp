@@ -95,6 +95,22 @@ TEST_CASE("a lamp in fog: the stepper converges to the closed forms, at second o
     CHECK_NEAR(error(32) / error(64), 4, 0.3);
 }
 
+TEST_CASE("water under an open sheet dims what the fog in it scatters") {
+    const std::string scene = kFogRay + R"(
+fog = { scattering = 0.08, absorption = 0, range = 20, max_scatterings = 1 }
+materials.water = { type = "pbr", transmission = 1, roughness = 0, ior = 1, absorption = 0.02 }
+objects.water = { shape = "quad", material = "water", position = [0, 3, 0], rotation = [-90, 0, 0], scale = 100 }
+)";
+    const Sandbox box;
+    // As if the fog itself absorbed so much.
+    CHECK_AGREES(traced(box, scene + kLamp), 0.366631, 1e-5);
+    // The sun comes down through the ball of fog and 3 m of water to each point of the ray.
+    double sum = 0;
+    for (double t = 0.0005; t < 20; t += 0.001)
+        sum += 0.001 * std::exp(-0.1 * t - 0.02 * 3 - 0.08 * std::sqrt(400 - t * t));
+    CHECK_AGREES(traced(box, scene + kSun), 10 * 0.08 / (4 * kPi) * sum, 1e-6);
+}
+
 TEST_CASE("paths give the closed forms") {
     const Sandbox box;
     box.write("even.hlsl", "float Density(float3 p) { return 0.5; }");

@@ -65,7 +65,7 @@ Vec3 at_angle(float degrees) {
 /// A flat patch of one pbr material.
 struct Patch {
     explicit Patch(const Pbr& pbr, const Vec3f& color = Vec3f(1))
-        : materials{Material{.shading = pbr}}, tables(materials) {
+        : materials{Material{.shading = pbr}}, tables(materials, cache) {
         surface.valid = true;
         surface.face_normal = surface.normal = Vec3(0, 0, 1);
         surface.color = color;
@@ -76,6 +76,7 @@ struct Patch {
     }
 
     std::vector<Material> materials;
+    Cache cache;
     PbrMaterials tables;
     Surface surface{};
 };
@@ -144,14 +145,14 @@ TEST_CASE("the sky and many lights are sampled as their pdfs say") {
             i, i + 1, at.x, at.z, 51 * i);
     }
     const Scene scene = load(box.write("a.toml", text));
-    const SkySampler sky(scene.environment);
+    Cache cache;
+    const SkySampler sky(scene.environment, cache);
     CHECK(chi_square_excess([&](Vec2 u, Float) { return Drawn{sky.sample(u).direction}; },
                             [&](const Vec3& d) { return sky.pdf(scene.environment.uv_of(d)); }, 1 << 15) < 4);
 
-    Cache cache;
     const Tracer tracer(scene, cache);
-    const SurfaceReader surfaces(scene, true);
-    const LocalLights lights(scene, tracer, surfaces);
+    const SurfaceReader surfaces(scene, {scene, true});
+    const LocalLights lights(scene, tracer, surfaces, cache);
     const Vec3 point(0.1f, 0.2f, 0), normal(0);
     const auto pdf = [&](const Vec3& d) {
         const Ray ray{point, d, 0, kInfinity};

@@ -50,6 +50,8 @@ public:
         return std::static_pointer_cast<const T>(entry->second.value);
     }
 
+    size_t size() const { return entries_.size(); }
+
     /// Forgets what has not been asked for since the last call.
     void drop_unused() {
         std::erase_if(entries_, [](const auto& entry) { return !entry.second.is_used; });

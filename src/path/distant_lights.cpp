@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/cost.h"
 #include "base/parallel.h"
 #include "image/color.h"
 #include "math/geometry.h"
@@ -61,12 +62,22 @@ Float sun_pdf(const Light& sun, const Vec3& direction) {
     return keep(dot(chord, chord) < 2 * sun.cap_height, Float(1 / (2 * kPi * sun.cap_height)));
 }
 
-SkySampler::SkySampler(const Environment& environment) : environment_(environment) {
-    if (!environment.panorama) return;
-    width_ = min(environment.panorama->width(), 4096);
-    height_ = min(environment.panorama->height(), 2048);
-    const float floor = kCompensation * luminance(environment.project()[0]);
-    column_cdfs_.resize(size_t(height_) * size_t(width_ + 1));
+SkySampler::SkySampler(const Environment& environment, Cache& cache) : environment_(environment) {
+    if (environment.panorama) {
+        width_ = min(environment.panorama->width(), 4096);
+        height_ = min(environment.panorama->height(), 2048);
+    }
+    // They are in the panorama's own coordinates, so a sky may turn and keep them.
+    cdfs_ = cache.get<Cdfs>(CacheKey("sky cdfs").hold(environment.panorama).add(environment.color),
+                            [&] { return std::make_shared<Cdfs>(tabulate()); });
+}
+
+SkySampler::Cdfs SkySampler::tabulate() const {
+    Cdfs cdfs;
+    if (!environment_.panorama) return cdfs;
+    const Uncounted not_the_frames;
+    const float floor = kCompensation * luminance(environment_.project()[0]);
+    cdfs.of_columns.resize(size_t(height_) * size_t(width_ + 1));
     std::vector<double> row_weights(size_t(height_), 0);
     parallel_for(size_t(height_), [&](size_t y) {
         std::vector<double> weights(size_t(width_), 0);
@@ -74,24 +85,26 @@ SkySampler::SkySampler(const Environment& environment) : environment_(environmen
             // Four bilinear reads give the mean over the cell, with what its neighbours spill into it.
             Float sum = 0;
             for (const Vec2f at : {Vec2f{0.25f, 0.25f}, {0.75f, 0.25f}, {0.25f, 0.75f}, {0.75f, 0.75f}}) {
-                sum += luminance(environment.radiance_at({(Float::iota() + (float(x) + at.x)) / float(width_),
-                                                          (float(y) + at.y) / float(height_)}));
+                sum +=
+                    luminance(environment_.radiance_at({(Float::iota() + (float(x) + at.x)) / float(width_),
+                                                        (float(y) + at.y) / float(height_)}));
             }
             const Float weight = max(0.25f * sum - floor, 0) * stretch((float(y) + 0.5f) / float(height_));
             for_each_lane(lanes_below(width_ - x),
                           [&](int lane) { weights[size_t(x) + size_t(lane)] = weight[lane]; });
         }
         row_weights[y] = std::reduce(weights.begin(), weights.end());
-        write_cdf(weights, &column_cdfs_[y * size_t(width_ + 1)]);
+        write_cdf(weights, &cdfs.of_columns[y * size_t(width_ + 1)]);
     });
-    if (std::ranges::max(row_weights) == 0) return;
-    row_cdf_.resize(size_t(height_) + 1);
-    write_cdf(row_weights, row_cdf_.data());
+    if (std::ranges::max(row_weights) == 0) return {};
+    cdfs.of_rows.resize(size_t(height_) + 1);
+    write_cdf(row_weights, cdfs.of_rows.data());
+    return cdfs;
 }
 
 LightSample SkySampler::sample(Vec2 u) const {
-    const Drawn row = draw_from_cdf(row_cdf_.data(), 0, height_, u.y);
-    const Drawn column = draw_from_cdf(column_cdfs_.data(), row.index * (width_ + 1), width_, u.x);
+    const Drawn row = draw_from_cdf(cdfs_->of_rows.data(), 0, height_, u.y);
+    const Drawn column = draw_from_cdf(cdfs_->of_columns.data(), row.index * (width_ + 1), width_, u.x);
     const Vec2 uv{column.position, row.position};
     const Float pdf = row.density * column.density / stretch(uv.y);
     return {environment_.direction_at(uv), kInfinity, environment_.radiance_at(uv) / pdf, pdf};
@@ -103,7 +116,7 @@ Float SkySampler::pdf(Vec2 uv) const {
     const auto chance = [](const std::vector<float>& cdf, Int i) {
         return gather(cdf.data(), i + 1) - gather(cdf.data(), i);
     };
-    return chance(row_cdf_, row) * chance(column_cdfs_, cell) * (float(width_) * float(height_)) /
+    return chance(cdfs_->of_rows, row) * chance(cdfs_->of_columns, cell) * (float(width_) * float(height_)) /
            stretch(uv.y);
 }
 

@@ -14,18 +14,25 @@ Vec3f sun_weight(const Light& sun);
 /// Samples a panorama by brightness.
 class SkySampler {
 public:
-    explicit SkySampler(const Environment& environment);
+    /// Its tables come from the cache, if they are there.
+    SkySampler(const Environment& environment, Cache& cache);
 
     /// An even sky is best left to the BSDF's own samples.
-    bool is_useful() const { return !row_cdf_.empty(); }
+    bool is_useful() const { return !cdfs_->of_rows.empty(); }
     LightSample sample(Vec2 u) const;
     Float pdf(Vec2 uv) const;
 
 private:
+    struct Cdfs {
+        std::vector<float> of_rows;     ///< height + 1 values from 0 to 1.
+        std::vector<float> of_columns;  ///< width + 1 for each row.
+    };
+
+    Cdfs tabulate() const;
+
     const Environment& environment_;
     int width_ = 0, height_ = 0;
-    std::vector<float> row_cdf_;      ///< height + 1 values from 0 to 1.
-    std::vector<float> column_cdfs_;  ///< width + 1 for each row.
+    std::shared_ptr<const Cdfs> cdfs_;
 };
 
 }  // namespace tehon

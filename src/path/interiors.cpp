@@ -66,16 +66,16 @@ Mask Interiors::is_solid(const Surface& surface) const {
     return surface.valid & (gather(world_.is_solid.data(), keep(surface.valid, surface.instance)) != 0);
 }
 
-void Interiors::for_each_crossed(const Ray& ray, RayKind kind, const Hit& hit, const Surface& surface,
-                                 Mask lanes, const std::function<void(int, Crossings)>& visit) const {
+void Interiors::for_each_crossed(const Hit& hit, const Surface& surface, Mask lanes,
+                                 const std::function<void(int, Crossings)>& visit) const {
     const Mask shared = lanes & surface.valid & (hit.coincident > 1);
     for_each_lane(lanes & is_solid(surface) & !shared, [&](int lane) {
         const Crossing only{hit.instance[lane], hit.triangle[lane], surface.front[lane]};
         visit(lane, {&only, 1});
     });
-    world_.tracer.for_each_coincidence(ray, kind, hit, shared, [&](int lane, const Coincidence& found) {
+    for_each_lane(shared, [&](int lane) {
         std::vector<Crossing> solids;
-        std::ranges::copy_if(found.crossings, std::back_inserter(solids),
+        std::ranges::copy_if(hit.crossings_of(lane), std::back_inserter(solids),
                              [&](const Crossing& c) { return world_.is_solid[size_t(c.instance)] != 0; });
         if (!solids.empty()) visit(lane, solids);
     });
@@ -98,13 +98,12 @@ int Interiors::cross(int set, Crossings crossings) {
     return set;
 }
 
-Boundary Interiors::boundary_at(Interior inside, const Ray& ray, RayKind kind, const Hit& hit,
-                                const Surface& surface, Mask lanes) {
+Boundary Interiors::boundary_at(Interior inside, const Hit& hit, const Surface& surface, Mask lanes) {
     Boundary boundary{inside, inside, {}};
     if (!world_.has_solids() || none(lanes)) return boundary;
     const std::vector<Instance>& instances = world_.scene.instances;
     Interface& interface = boundary.interface;
-    for_each_crossed(ray, kind, hit, surface, lanes, [&](int lane, Crossings crossings) {
+    for_each_crossed(hit, surface, lanes, [&](int lane, Crossings crossings) {
         const int instance = crossings[0].instance;
         const auto has = [&](bool front) {
             return std::ranges::any_of(crossings, [&](const Crossing& c) {
@@ -163,7 +162,7 @@ Interior Interiors::around(const Vec3& point, Mask lanes) {
                 }
             }
         };
-        for_each_crossed(walk.ray, walk.kind, walk.hit, walk.surface, true, visit);
+        for_each_crossed(walk.hit, walk.surface, true, visit);
         is_covered |= walk.surface.valid & !is_solid(walk.surface);
     }
     // What was entered and seemed never to be left was left by an instance of another name.
@@ -198,8 +197,7 @@ void for_each_stretch_of_air(const LightTransport& world, const Ray& ray,
     for (RayWalk walk(world, Ray{ray.origin, ray.direction, 0, last}.only(ray.active()),
                       RayKind::kDeterministic);
          walk.find_next(); walk.pass(true)) {
-        const Interior beyond =
-            interiors.boundary_at(inside, walk.ray, walk.kind, walk.hit, walk.surface, true).far;
+        const Interior beyond = interiors.boundary_at(inside, walk.hit, walk.surface, true).far;
         const Float t = dot(walk.surface.position - ray.origin, ray.direction);
         const Mask changes = interiors.has_fog(beyond) ^ interiors.has_fog(inside);
         visit_up_to(t, changes);

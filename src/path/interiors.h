@@ -27,8 +27,7 @@ public:
     /// Looks straight up. An open sheet, such as a pond's surface, holds what lies close under it.
     Interior around(const Vec3& point, Mask lanes);
     /// What lies before and behind the hits of `lanes`, for a ray that was in `inside`.
-    Boundary boundary_at(Interior inside, const Ray& ray, RayKind kind, const Hit& hit,
-                         const Surface& surface, Mask lanes);
+    Boundary boundary_at(Interior inside, const Hit& hit, const Surface& surface, Mask lanes);
     /// The share of light that the solids let travel so far. Light from the sky is not dimmed, since it
     /// can reach an interior only through a mesh that is open.
     Vec3 transmittance(Interior inside, Float distance) const;
@@ -46,7 +45,7 @@ private:
     };
     using Crossings = std::span<const Crossing>;
 
-    void for_each_crossed(const Ray& ray, RayKind kind, const Hit& hit, const Surface& surface, Mask lanes,
+    void for_each_crossed(const Hit& hit, const Surface& surface, Mask lanes,
                           const std::function<void(int lane, Crossings)>& visit) const;
     /// A set's number is twice its first node's index, and odd if it has a closed solid.
     const Node& first_of(int set) const { return nodes_[size_t(set / 2)]; }

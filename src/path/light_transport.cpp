@@ -3,14 +3,14 @@
 namespace tehon {
 
 LightTransport::LightTransport(const Scene& of_scene, const Tracer& with_tracer, const SurfaceReader& reader,
-                               const PbrMaterials& materials)
+                               const PbrMaterials& materials, Cache& cache)
     : scene(of_scene),
       tracer(with_tracer),
       surfaces(reader),
       pbr(materials),
       medium(scene.medium() != nullptr && !scene.medium()->is_endless ? scene.medium() : nullptr),
-      sky(scene.environment),
-      local(scene, tracer, surfaces) {
+      sky(scene.environment, cache),
+      local(scene, tracer, surfaces, cache) {
     for (const Light& light : scene.lights) {
         if (light.type == LightType::kDirectional && max_component(light.intensity) > 0)
             suns.push_back(&light);

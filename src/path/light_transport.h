@@ -10,7 +10,7 @@ namespace tehon {
 
 struct LightTransport {
     LightTransport(const Scene& scene, const Tracer& tracer, const SurfaceReader& surfaces,
-                   const PbrMaterials& pbr);
+                   const PbrMaterials& pbr, Cache& cache);
 
     const Scene& scene;
     const Tracer& tracer;

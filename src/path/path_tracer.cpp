@@ -102,21 +102,19 @@ void PathTracer::find_hits(size_t packets, bool from_camera) {
 }
 
 /// Dims the paths by the solids that they have crossed, and tints the surface by any glass that lies on it.
-TEHON_INLINE Boundary PathTracer::meet_glass(const Ray& ray, const Hit& hit, Float distance, Surface& surface,
-                                             Path& path) {
+TEHON_INLINE Boundary PathTracer::meet_glass(const Hit& hit, Float distance, Surface& surface, Path& path) {
     Boundary boundary{path.interior, path.interior};
     const RayKind kind = round_ == 0 && options_.from_camera ? RayKind::kCamera : RayKind::kScattered;
     if (world_.has_solids()) {
-        boundary =
-            interiors_.boundary_at(path.interior, ray, kind, hit, surface, interiors_.is_solid(surface));
+        boundary = interiors_.boundary_at(path.interior, hit, surface, interiors_.is_solid(surface));
         boundary.interface.is_frosted = (path.interior != 0) & (path.bounces > kTrappedBounces) &
                                         !(surface.normal == surface.face_normal);
         path.throughput *= interiors_.transmittance(keep(surface.valid, boundary.near), distance);
     }
     if ((world_.has_thin_glass || world_.has_solids()) && any(surface.valid & (hit.coincident > 1))) {
         const Mask is_solid = interiors_.is_solid(surface);
-        const Vec3 tint = film_tint(world_.scene, world_.tracer, ray, kind, hit,
-                                    surface.valid & (is_solid | Mask(world_.has_thin_glass)));
+        const Vec3 tint =
+            film_tint(world_.scene, kind, hit, surface.valid & (is_solid | Mask(world_.has_thin_glass)));
         surface.color *= tint;
         surface.emission *= tint;
     }
@@ -140,7 +138,7 @@ Mask PathTracer::advance(Ray& ray, const Hit& hit, Path& path, uint32_t dimensio
         in_medium = cross_medium(ray, end, path, sobol, dimension, position);
         surface.valid &= !in_medium;
     }
-    const Boundary boundary = meet_glass(ray, hit, distance, surface, path);
+    const Boundary boundary = meet_glass(hit, distance, surface, path);
     if (!ends_in_air) gather_sky(ray, path, active & !(surface.valid | in_medium));
     // Light that would scatter more often than the medium allows is lost.
     if (any(in_medium)) in_medium &= path.scatterings <= world_.medium->max_scatterings;
@@ -189,8 +187,9 @@ Mask PathTracer::leave_source(Ray& ray, Path& path, uint32_t dimension) {
         const Ray probe = surface.probe(-surface.face_normal).only(on_solid);
         Hit hit;
         world_.tracer.intersect_triangles(probe, RayKind::kScattered, false, hit);
-        hit = {surface.instance, surface.triangle, {}, hit.t, hit.coincident, hit.clearance};
-        boundary = interiors_.boundary_at(path.interior, probe, RayKind::kScattered, hit, surface, on_solid);
+        hit.instance = surface.instance;
+        hit.triangle = surface.triangle;
+        boundary = interiors_.boundary_at(path.interior, hit, surface, on_solid);
         surface.clearance = max(hit.clearance, surface.clearance);
     }
     const Bsdf bsdf =
@@ -220,12 +219,16 @@ Mask PathTracer::cross_medium(const Ray& ray, Float end, Path& path, const Sobol
                                                            sobol.get_2d(dimension + kLampInFog));
         const Mask lanes = may_scatter & carries_light(radiance);
         connections_.back().ray_packer.push(shadow, lanes);
-        connections_.back().payload_packer.push({path.throughput * radiance, path.slot, path.bounces + 1, 0},
-                                                lanes);
+        // Fog may lie under an open sheet of water, which absorbs along with it.
+        const Vec3 dimmed =
+            radiance * interiors_.transmittance(path.interior, length(shadow.origin - ray.origin));
+        connections_.back().payload_packer.push(
+            {path.throughput * dimmed, path.slot, path.bounces + 1, path.interior}, lanes);
     }
     const Flight flight = sample_flight(medium, ray, end, path.throughput, sobol.get_2d(dimension + kFlight));
     const Mask scatters = ray.active() & flight.scatters;
-    path.throughput *= flight.weight;
+    path.throughput *=
+        flight.weight * interiors_.transmittance(keep(scatters, path.interior), flight.distance);
     path.scatterings += keep(scatters, Int(1));
     assign(scatters, position, ray.at(flight.distance));
     return scatters;

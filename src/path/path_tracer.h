@@ -113,7 +113,7 @@ private:
 
     void find_hits(size_t packets, bool from_camera);
     Mask advance(Ray& ray, const Hit& hit, Path& path, uint32_t dimension);
-    Boundary meet_glass(const Ray& ray, const Hit& hit, Float distance, Surface& surface, Path& path);
+    Boundary meet_glass(const Hit& hit, Float distance, Surface& surface, Path& path);
     void note_back_faces(const Ray& ray, const Hit& hit, const Surface& surface, Float distance,
                          const Path& path);
     Mask leave_source(Ray& ray, Path& path, uint32_t dimension);

@@ -7,16 +7,16 @@ namespace tehon {
 
 class RayWalk {
 public:
-    RayWalk(const LightTransport& world, const Ray& from, RayKind of_kind)
-        : ray(from), kind(of_kind), world_(world) {}
+    RayWalk(const LightTransport& world, const Ray& from, RayKind kind)
+        : ray(from), world_(world), kind_(kind) {}
 
     /// Finds the next surfaces. Returns false once no lane is left.
     bool find_next() {
         // Past this, what is left of the ray counts as open.
         constexpr int kMostSurfaces = 4096;
         if (none(ray.active()) || ++steps_ > kMostSurfaces) return false;
-        world_.tracer.intersect_triangles(ray, kind, false, hit, rank_);
-        world_.tracer.intersect_fields({&ray, 1}, kind, {&hit, 1});
+        world_.tracer.intersect_triangles(ray, kind_, false, hit, rank_);
+        world_.tracer.intersect_fields({&ray, 1}, kind_, {&hit, 1});
         distance = world_.surfaces.read_hit(ray, hit, surface);
         return true;
     }
@@ -38,13 +38,13 @@ public:
     Mask has_moved() const { return ray.active() & (rank_ == 0); }
 
     Ray ray;
-    const RayKind kind;
     Hit hit;
     Surface surface;
     Float distance;  ///< From the ray's origin, which moves on. Infinite where nothing is met.
 
 private:
     const LightTransport& world_;
+    const RayKind kind_;
     Int rank_ = 0;
     int steps_ = 0;
 };

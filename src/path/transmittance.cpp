@@ -21,12 +21,11 @@ Vec3 walk_to_the_light(const LightTransport& world, Interiors& interiors, const 
     Vec3 share(1);
     for (RayWalk walk(world, ray, kind); walk.find_next();) {
         const Surface& surface = walk.surface;
-        const Boundary boundary = interiors.boundary_at(inside, walk.ray, kind, walk.hit, surface, true);
+        const Boundary boundary = interiors.boundary_at(inside, walk.hit, surface, true);
         Vec3 passed = world.pbr.empty()
                           ? Vec3(0)
                           : clear_transmittance(world.pbr, surface, -ray.direction, boundary.interface);
-        passed *= film_tint(world.scene, world.tracer, walk.ray, kind, walk.hit,
-                            surface.valid & (max_component(passed) > 0));
+        passed *= film_tint(world.scene, kind, walk.hit, surface.valid & (max_component(passed) > 0));
         Mask is_veil = false;
         for_each_distinct(surface.material, surface.valid & Mask(kind == RayKind::kDeterministic),
                           [&](int index, Mask same) {

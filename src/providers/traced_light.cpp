@@ -67,7 +67,9 @@ private:
 
 class ExactReflections final : public ReflectionProvider {
 public:
-    explicit ExactReflections(const TracedScene& traced) : traced_(traced) { albedos_.add_reflector(); }
+    ExactReflections(const TracedScene& traced, Cache& cache) : traced_(traced) {
+        albedos_.add_reflector(cache);
+    }
 
     Vec3 along(const SeenPoint& point, const Vec3& direction, Float roughness) const override {
         const Surface& s = point.surface;
@@ -101,8 +103,8 @@ std::unique_ptr<IrradianceProvider> exact_irradiance(const TracedScene& traced) 
     return std::make_unique<ExactIrradiance>(traced);
 }
 
-std::unique_ptr<ReflectionProvider> exact_reflections(const TracedScene& traced) {
-    return std::make_unique<ExactReflections>(traced);
+std::unique_ptr<ReflectionProvider> exact_reflections(const TracedScene& traced, Cache& cache) {
+    return std::make_unique<ExactReflections>(traced, cache);
 }
 
 }  // namespace tehon

@@ -13,6 +13,6 @@ void gather_light(const TracedScene& traced, const SeenPoint& point, const Vec3&
                   const std::function<void(const Vec3& direction, const Vec3& light)>& arrive);
 
 std::unique_ptr<IrradianceProvider> exact_irradiance(const TracedScene& traced);
-std::unique_ptr<ReflectionProvider> exact_reflections(const TracedScene& traced);
+std::unique_ptr<ReflectionProvider> exact_reflections(const TracedScene& traced, Cache& cache);
 
 }  // namespace tehon

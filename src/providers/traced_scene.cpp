@@ -35,11 +35,11 @@ bool reads_shadows(const Scene& scene, ShadowMethod method) {
 TracedScene::TracedScene(const Scene& of_scene, Cache& cache)
     : scene(of_scene),
       surfaces(scene, {scene, casts_rays(scene)}),
-      pbr(scene.materials, follows_paths(scene)) {
+      pbr(scene.materials, cache, follows_paths(scene)) {
     if (casts_rays(scene)) tracer.emplace(scene, cache);
     if (!follows_paths(scene)) return;
     if (&scene.in_linear_light() == &scene) {
-        transport = &own_transport_.emplace(scene, *tracer, surfaces, pbr);
+        transport = &own_transport_.emplace(scene, *tracer, surfaces, pbr, cache);
     } else {
         linear_ = std::make_unique<TracedScene>(scene.in_linear_light(), cache);
         transport = linear_->transport;

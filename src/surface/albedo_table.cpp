@@ -20,7 +20,7 @@ Float unshadowed(const Ggx& ggx, Float cos_o, Float cos_i) {
 }  // namespace
 
 template <class Estimate>
-int AlbedoTables::add(Estimate&& estimate) {
+std::vector<AlbedoTables::Cell> AlbedoTables::tabulate(Estimate&& estimate) {
     std::array<std::array<Vec2f, kNodes>, kNodes> nodes;
     std::array<Vec2f, kNodes> averages{};
     parallel_for(kNodes, [&](size_t row) {
@@ -43,34 +43,44 @@ int AlbedoTables::add(Estimate&& estimate) {
                                                 (4 * root * root * root / kSteps);
         }
     });
+    std::vector<Cell> cells;
     for (int r = 0; r < kCells; ++r) {
         for (int c = 0; c < kCells; ++c) {
             const Vec2f a = nodes[r][c], b = nodes[r][c + 1], d = nodes[r + 1][c], e = nodes[r + 1][c + 1];
-            cells_.push_back({{a.x, b.x, d.x, e.x},
-                              {a.y, b.y, d.y, e.y},
-                              {averages[r].x, averages[r + 1].x, averages[r].y, averages[r + 1].y}});
+            cells.push_back({{a.x, b.x, d.x, e.x},
+                             {a.y, b.y, d.y, e.y},
+                             {averages[r].x, averages[r + 1].x, averages[r].y, averages[r + 1].y}});
         }
     }
+    return cells;
+}
+
+template <class Estimate>
+int AlbedoTables::add(const CacheKey& key, Cache& cache, Estimate&& estimate) {
+    const auto table = cache.get<std::vector<Cell>>(
+        key, [&] { return std::make_shared<std::vector<Cell>>(tabulate(estimate)); });
+    cells_.insert(cells_.end(), table->begin(), table->end());
     return int(cells_.size()) / (kCells * kCells) - 1;
 }
 
-int AlbedoTables::add_reflector() {
-    return add([](const Ggx& ggx, const Vec3& wo, const Vec3& h) {
+int AlbedoTables::add_reflector(Cache& cache) {
+    return add(CacheKey("albedo of a reflector"), cache, [](const Ggx& ggx, const Vec3& wo, const Vec3& h) {
         const Float grazing = schlick_weight(dot(wo, h));
         return Vec2{1 - grazing, grazing} * unshadowed(ggx, wo.z, reflect(wo, h).z);
     });
 }
 
-int AlbedoTables::add_glass(float ior) {
-    return add([ior](const Ggx& ggx, const Vec3& wo, const Vec3& h) {
-        const Float cosine = dot(wo, h);
-        const auto albedo = [&](float eta) {
-            const Float down = wo.z / eta + h.z * (refracted_cosine(cosine, eta) - cosine / eta);
-            return lerp(unshadowed(ggx, wo.z, down), unshadowed(ggx, wo.z, reflect(wo, h).z),
-                        dielectric_fresnel(cosine, eta));
-        };
-        return Vec2{albedo(ior), albedo(1 / ior)};
-    });
+int AlbedoTables::add_glass(float ior, Cache& cache) {
+    return add(CacheKey("albedo of glass").add(ior), cache,
+               [ior](const Ggx& ggx, const Vec3& wo, const Vec3& h) {
+                   const Float cosine = dot(wo, h);
+                   const auto albedo = [&](float eta) {
+                       const Float down = wo.z / eta + h.z * (refracted_cosine(cosine, eta) - cosine / eta);
+                       return lerp(unshadowed(ggx, wo.z, down), unshadowed(ggx, wo.z, reflect(wo, h).z),
+                                   dielectric_fresnel(cosine, eta));
+                   };
+                   return Vec2{albedo(ior), albedo(1 / ior)};
+               });
 }
 
 Albedo AlbedoTables::look_up(Int table, Float cosine, Float roughness) const {

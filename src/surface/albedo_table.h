@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "base/cache.h"
 #include "math/vector.h"
 
 namespace tehon {
@@ -19,8 +20,8 @@ public:
     static constexpr int kReflector = 0;
 
     /// Each returns the table's number. The reflector's must be made first.
-    int add_reflector();
-    int add_glass(float ior);
+    int add_reflector(Cache& cache);
+    int add_glass(float ior, Cache& cache);
 
     Albedo look_up(Int table, Float cosine, Float roughness) const;
 
@@ -31,7 +32,9 @@ private:
     };
 
     template <class Estimate>
-    int add(Estimate&& estimate);
+    int add(const CacheKey& key, Cache& cache, Estimate&& estimate);
+    template <class Estimate>
+    static std::vector<Cell> tabulate(Estimate&& estimate);
 
     std::vector<Cell> cells_;
 };

@@ -21,24 +21,25 @@ void read_unity_lit(const UnityLit& model, const Surface& surface, Mask lanes, P
 
 }  // namespace
 
-PbrMaterials::PbrMaterials(const std::vector<Material>& materials, bool for_paths) : materials_(materials) {
+PbrMaterials::PbrMaterials(const std::vector<Material>& materials, Cache& cache, bool for_paths)
+    : materials_(materials) {
     for (const Material& material : materials) {
         const Pbr* pbr = material.as<Pbr>();
         if ((pbr != nullptr || (for_paths && material.as_unity_lit() != nullptr)) &&
             std::exchange(empty_, false))
-            tables_.add_reflector();
+            tables_.add_reflector(cache);
         int table = AlbedoTables::kReflector;
         if (material.is_solid()) {
             const auto [entry, is_new] = tables_by_ior_.try_emplace(glass_ior(*pbr));
-            if (is_new) entry->second = tables_.add_glass(entry->first);
+            if (is_new) entry->second = tables_.add_glass(entry->first, cache);
             table = entry->second;
         }
         glass_tables_.push_back(table);
     }
-    if (for_paths) add_tables_between_solids();
+    if (for_paths) add_tables_between_solids(cache);
 }
 
-void PbrMaterials::add_tables_between_solids() {
+void PbrMaterials::add_tables_between_solids(Cache& cache) {
     // A table serves ratios this near its own, to within half a percent of the light.
     constexpr float kTolerance = 0.01f;
     std::set<float> all, rough;
@@ -51,7 +52,7 @@ void PbrMaterials::add_tables_between_solids() {
         for (const float other : all) {
             const float ratio = max(one / other, other / one);
             if (ratio > kLeastIor && abs(nearest_to(ratio, tables_by_ior_).first / ratio - 1) > kTolerance)
-                tables_by_ior_[ratio] = tables_.add_glass(ratio);
+                tables_by_ior_[ratio] = tables_.add_glass(ratio, cache);
         }
     }
 }

@@ -31,7 +31,7 @@ struct PbrInputs {
 class PbrMaterials {
 public:
     /// For paths, Unity's lit materials count as the pbr materials that they approximate.
-    explicit PbrMaterials(const std::vector<Material>& materials, bool for_paths = true);
+    PbrMaterials(const std::vector<Material>& materials, Cache& cache, bool for_paths = true);
 
     bool empty() const { return empty_; }
     const AlbedoTables& tables() const { return tables_; }
@@ -42,7 +42,7 @@ public:
     int glass_table_near(float ratio) const;
 
 private:
-    void add_tables_between_solids();
+    void add_tables_between_solids(Cache& cache);
 
     const std::vector<Material>& materials_;
     AlbedoTables tables_;

@@ -3,13 +3,14 @@
 #include "math/rows.h"
 #include "sdf/root.h"
 #include "surface/field_effect.h"
-#include "trace/triangle_index.h"
 
 namespace tehon {
 namespace {
 
 /// About so many fit in a core's own cache, beside a wave of paths.
 constexpr size_t kCachedTriangles = 4096;
+/// A record would nearly double what an instance takes, so past this many they are made as they are needed.
+constexpr size_t kMostKeptRecords = 1 << 16;
 
 /// Unity keeps only red and green of a normal map, and works z out from them: URP before it scales them
 /// (UnpackNormalAG), and the built-in pipeline after (UnpackScaleNormalRGorAG). Other models read blue,
@@ -47,39 +48,63 @@ void read_unity_inputs(const UnityLit& model, Mask lanes, Surface& s) {
 
 SurfaceReader::SurfaceReader(const Scene& scene, const GeometryTraits& traits)
     : scene_(scene), traits_(traits), outgrows_caches_(scene.triangle_count() > kCachedTriangles) {
-    for (const Instance& instance : scene.instances) {
-        InstanceRecord record{Affine(instance.world_from_object()),
-                              Affine(normal_matrix(instance.world_from_object())), nullptr, nullptr, nullptr};
-        record.normal_from_object.rows[0].w = std::bit_cast<float>(instance.material());
-        record.normal_from_object.rows[1].w = instance.is_mirrored() ? -1 : 1;
-        if (instance.mesh()) {
-            const Mesh& mesh = *instance.mesh();
-            record.vertices = mesh.vertices.data();
-            record.triangles = mesh.triangles.data();
-            record.extras = mesh.extras.empty() ? nullptr : mesh.extras.data();
-        }
-        instances_.push_back(record);
-    }
-    const std::vector<float> errors =
-        traits.casts_rays ? tehon::placement_errors(scene) : std::vector<float>();
-    for (size_t i = 0; i < errors.size(); ++i) instances_[i].normal_from_object.rows[2].w = errors[i];
+    if (!traits.casts_rays) return;
+    shared_ = SharedMeshes(scene);
+    if (scene.instances.size() > kMostKeptRecords) return;
+    for (const Instance& instance : scene.instances) records_.push_back(record_of(instance));
 }
 
-AffineOf<Float> SurfaceReader::matrices(Int instance, Affine InstanceRecord::* which) const {
-    AffineOf<Float> result;
-    if (all(instance == instance[0])) {
-        const Affine& shared = instances_[size_t(instance[0])].*which;
-        for (int r = 0; r < 3; ++r) result.rows[r] = {shared.rows[r].xyz, shared.rows[r].w};
+SurfaceReader::InstanceRecord SurfaceReader::record_of(const Instance& instance) const {
+    const Matrix world_from_object = instance.world_from_object();
+    InstanceRecord record{Affine(world_from_object), Affine(normal_matrix(world_from_object))};
+    record.normal_from_object.rows[0].w = std::bit_cast<float>(instance.material());
+    record.normal_from_object.rows[1].w = world_from_object.determinant() < 0 ? -1 : 1;
+    record.normal_from_object.rows[2].w = shared_.placement_error(instance, world_from_object);
+    if (const Mesh* mesh = instance.mesh()) {
+        record.vertices = mesh->vertices.data();
+        record.triangles = mesh->triangles.data();
+        record.extras = mesh->extras.empty() ? nullptr : mesh->extras.data();
+    }
+    return record;
+}
+
+/// Each lane's record: the one that is kept, or else one that is made for this packet.
+class SurfaceReader::Records {
+public:
+    TEHON_INLINE Records(const SurfaceReader& reader, Int instance)
+        : table_(reader.records_.data()), index_(instance) {
+        if (!reader.records_.empty()) return;
+        table_ = made_.data();
+        int count = 0;
+        for_each_distinct(instance, true, [&](int one, Mask same) {
+            made_[size_t(count)] = reader.record_of(reader.scene_.instances[size_t(one)]);
+            assign(same, index_, count++);
+        });
+    }
+
+    TEHON_INLINE const InstanceRecord& operator[](int lane) const { return table_[index_[lane]]; }
+
+    AffineOf<Float> matrices(Affine InstanceRecord::* which) const {
+        AffineOf<Float> result;
+        if (all(index_ == index_[0])) {
+            const Affine& shared = (*this)[0].*which;
+            for (int r = 0; r < 3; ++r) result.rows[r] = {shared.rows[r].xyz, shared.rows[r].w};
+            return result;
+        }
+        RowPointers rows;
+        for (int lane = 0; lane < kLanes; ++lane) rows[lane] = as_row((*this)[lane].*which);
+        for (int r = 0; r < 3; ++r) result.rows[r] = load_rows(rows, 4 * r);
         return result;
     }
-    RowPointers rows;
-    for (int lane = 0; lane < kLanes; ++lane) rows[lane] = as_row(instances_[size_t(instance[lane])].*which);
-    for (int r = 0; r < 3; ++r) result.rows[r] = load_rows(rows, 4 * r);
-    return result;
-}
+
+private:
+    const InstanceRecord* table_;
+    Int index_;
+    std::array<InstanceRecord, kLanes> made_;
+};
 
 Float SurfaceReader::placement_errors(Int instance) const {
-    return matrices(instance, &InstanceRecord::normal_from_object).rows[2].w;
+    return Records(*this, instance).matrices(&InstanceRecord::normal_from_object).rows[2].w;
 }
 
 Triangles SurfaceReader::triangles(Int instance, Int triangle, Mask valid) const {
@@ -87,8 +112,9 @@ Triangles SurfaceReader::triangles(Int instance, Int triangle, Mask valid) const
     t.instance = select(valid, instance, instance[first_lane(valid)]);
     t.index = select(valid, triangle, triangle[first_lane(valid)]);
     std::array<RowPointers, 3> corners;
+    const Records records(*this, t.instance);
     for (int lane = 0; lane < kLanes; ++lane) {
-        const InstanceRecord& record = instances_[size_t(t.instance[lane])];
+        const InstanceRecord& record = records[lane];
         for (int c = 0; c < 3; ++c)
             corners[c][lane] = as_row(record.vertices[record.triangles[t.index[lane]][c]]);
     }
@@ -102,11 +128,11 @@ Triangles SurfaceReader::triangles(Int instance, Int triangle, Mask valid) const
         t.uvs[c] = {first.w, second.w};
         t.object_z[c] = first.xyz.z;
     }
-    const AffineOf<Float> normal_from_object = matrices(t.instance, &InstanceRecord::normal_from_object);
+    const AffineOf<Float> normal_from_object = records.matrices(&InstanceRecord::normal_from_object);
     t.material = bits_as<Int>(normal_from_object.rows[0].w);
     t.placement_error = normal_from_object.rows[2].w;
     if (traits_.has_transforms) {
-        const AffineOf<Float> world_from_object = matrices(t.instance, &InstanceRecord::world_from_object);
+        const AffineOf<Float> world_from_object = records.matrices(&InstanceRecord::world_from_object);
         for (Vec3& position : t.positions) position = world_from_object.point(position);
     }
     static_cast<Face&>(t) = face_of(t.positions, normal_from_object.rows[1].w);
@@ -116,22 +142,23 @@ Triangles SurfaceReader::triangles(Int instance, Int triangle, Mask valid) const
 
 void SurfaceReader::prefetch(const Hit& hit, bool vertices) const {
     for_each_lane(hit.found() & (hit.triangle >= 0), [&](int lane) {
-        const InstanceRecord& record = instances_[size_t(hit.instance[lane])];
-        const Triangle& corners = record.triangles[hit.triangle[lane]];
+        const Mesh& mesh = *scene_.instances[size_t(hit.instance[lane])].mesh();
+        const Triangle& corners = mesh.triangles[size_t(hit.triangle[lane])];
         if (!vertices) return __builtin_prefetch(&corners);
-        for (const uint32_t corner : corners) __builtin_prefetch(&record.vertices[corner]);
+        for (const uint32_t corner : corners) __builtin_prefetch(&mesh.vertices[corner]);
     });
 }
 
 CornerExtras SurfaceReader::extras_of(const Triangles& t) const {
     static constexpr VertexExtra kPlain;
-    const AffineOf<Float> world_from_object = matrices(t.instance, &InstanceRecord::world_from_object);
-    const Float handedness = matrices(t.instance, &InstanceRecord::normal_from_object).rows[1].w;
+    const Records records(*this, t.instance);
+    const AffineOf<Float> world_from_object = records.matrices(&InstanceRecord::world_from_object);
+    const Float handedness = records.matrices(&InstanceRecord::normal_from_object).rows[1].w;
     CornerExtras extras;
     for (int c = 0; c < 3; ++c) {
         RowPointers rows;
         for (int lane = 0; lane < kLanes; ++lane) {
-            const InstanceRecord& record = instances_[size_t(t.instance[lane])];
+            const InstanceRecord& record = records[lane];
             rows[lane] =
                 as_row(record.extras != nullptr ? record.extras[record.triangles[t.index[lane]][c]] : kPlain);
         }

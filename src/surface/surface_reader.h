@@ -3,6 +3,7 @@
 
 #include "surface/triangles.h"
 #include "trace/hit.h"
+#include "trace/shared_meshes.h"
 
 namespace tehon {
 
@@ -43,11 +44,14 @@ private:
         const VertexExtra* extras;
     };
 
-    AffineOf<Float> matrices(Int instance, Affine InstanceRecord::* which) const;
+    class Records;
+
+    InstanceRecord record_of(const Instance& instance) const;
     CornerExtras extras_of(const Triangles& triangles) const;
 
     const Scene& scene_;
-    std::vector<InstanceRecord> instances_;
+    SharedMeshes shared_;
+    std::vector<InstanceRecord> records_;  ///< By instance. Empty if there are too many to keep.
     GeometryTraits traits_;
     bool outgrows_caches_;
 };

@@ -23,15 +23,17 @@ struct Candidate {
     }
 };
 
-Candidate measure(const Instance& instance, float placement_error, const TriangleIndex::Met& met,
+Candidate measure(const Instance& instance, const SharedMeshes& shared, const TriangleIndex::Met& met,
                   const Ray& ray) {
-    const std::array<Vec3f, 3> c = traced_corners(instance, met.triangle);
+    const Matrix world_from_object = instance.world_from_object();
+    const std::array<Vec3f, 3> c = traced_corners(*instance.mesh(), Affine(world_from_object), met.triangle);
     const Vec3d area = area_vector({Vec3d(c[0]), Vec3d(c[1]), Vec3d(c[2])}), normal = normalize(area);
     const Vec3d origin(lane_of(ray.origin, met.lane)), direction(lane_of(ray.direction, met.lane));
     const double cosine = dot(direction, normal), t = dot(Vec3d(c[0]) - origin, normal) / cosine;
-    const Float clearance = clearance_at({c[0], c[1], c[2]}, Vec3f(normal), float(length(area)),
-                                         Vec3f(fma(direction, t, origin)), placement_error);
-    return {{met.instance, met.triangle, (cosine < 0) != instance.is_mirrored()},
+    const Float clearance =
+        clearance_at({c[0], c[1], c[2]}, Vec3f(normal), float(length(area)), Vec3f(fma(direction, t, origin)),
+                     shared.placement_error(instance, world_from_object));
+    return {{met.instance, met.triangle, (cosine < 0) != (world_from_object.determinant() < 0)},
             c,
             normal,
             abs(cosine),
@@ -57,11 +59,13 @@ bool is_met_first(const Scene& scene, RayKind kind, int instance, int other) {
     return precedence(scene, kind, {instance, 0, true}) < precedence(scene, kind, {other, 0, true});
 }
 
-Slack slack_of(const Scene& scene, std::span<const float> placement_errors) {
+Slack slack_of(const Scene& scene, const SharedMeshes& shared) {
     float most = 0;
-    for (size_t i = 0; i < scene.instances.size(); ++i) {
-        if (scene.traces_triangles_of(scene.instances[i]))
-            most = max(most, scene.instances[i].bounds().reach() + placement_errors[i]);
+    for (const Instance& instance : scene.instances) {
+        if (!scene.traces_triangles_of(instance)) continue;
+        const Matrix world_from_object = instance.world_from_object();
+        most = max(most, instance.mesh()->bounds.transformed(world_from_object).reach() +
+                             shared.placement_error(instance, world_from_object));
     }
     // A grazing ray stretches the gap. Rounding uses a tenth of the clearance, so this holds to a fifth of a
     // degree.
@@ -69,13 +73,12 @@ Slack slack_of(const Scene& scene, std::span<const float> placement_errors) {
     return {kStretch * kRounding * most};
 }
 
-Coincidence find_coincidence(const Scene& scene, std::span<const float> placement_errors, const Ray& ray,
-                             RayKind kind, int lane, std::span<const TriangleIndex::Met> met) {
+Coincidence find_coincidence(const Scene& scene, const SharedMeshes& shared, const Ray& ray, RayKind kind,
+                             int lane, std::span<const TriangleIndex::Met> met) {
     std::vector<Candidate> candidates;
     for (const TriangleIndex::Met& one : met) {
         if (one.lane != lane) continue;
-        const Candidate c =
-            measure(scene.instances[size_t(one.instance)], placement_errors[size_t(one.instance)], one, ray);
+        const Candidate c = measure(scene.instances[size_t(one.instance)], shared, one, ray);
         if (std::isfinite(c.t)) candidates.push_back(c);
     }
     if (candidates.empty()) return {};

@@ -6,11 +6,6 @@
 
 namespace tehon {
 
-struct Crossing {
-    int instance, triangle;
-    bool front;
-};
-
 struct Coincidence {
     /// In the order that a ray meets them. A blended surface is on top, and glass touches what is opaque.
     /// Then a front hides a back, and what is later in the scene hides what is earlier, as in the rasteriser;
@@ -23,10 +18,10 @@ struct Coincidence {
 bool is_met_first(const Scene& scene, RayKind kind, int instance, int other);
 
 /// Enough for any two of the scene's triangles.
-Slack slack_of(const Scene& scene, std::span<const float> placement_errors);
+Slack slack_of(const Scene& scene, const SharedMeshes& shared);
 
 /// The nearest of the triangles that one lane's ray has met, and those that coincide with it.
-Coincidence find_coincidence(const Scene& scene, std::span<const float> placement_errors, const Ray& ray,
-                             RayKind kind, int lane, std::span<const TriangleIndex::Met> met);
+Coincidence find_coincidence(const Scene& scene, const SharedMeshes& shared, const Ray& ray, RayKind kind,
+                             int lane, std::span<const TriangleIndex::Met> met);
 
 }  // namespace tehon

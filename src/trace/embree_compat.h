@@ -1,4 +1,5 @@
-// The differences between Embree 3 and 4.
+// The differences between Embree 3 and 4. A single ray is traced only within a packet's search, in its
+// context.
 #pragma once
 
 #if __has_include(<embree4/rtcore.h>)
@@ -31,6 +32,20 @@ inline void embree_occluded(const int* valid, RTCScene scene, EmbreeContext& con
     arguments.flags = coherent ? RTC_RAY_QUERY_FLAG_COHERENT : RTC_RAY_QUERY_FLAG_INCOHERENT;
     rtcOccluded8(valid, scene, &rays, &arguments);
 }
+
+inline void embree_intersect(RTCScene scene, EmbreeContext& context, RTCRayHit& ray) {
+    RTCIntersectArguments arguments;
+    rtcInitIntersectArguments(&arguments);
+    arguments.context = &context;
+    rtcIntersect1(scene, &ray, &arguments);
+}
+
+inline void embree_occluded(RTCScene scene, EmbreeContext& context, RTCRay& ray) {
+    RTCOccludedArguments arguments;
+    rtcInitOccludedArguments(&arguments);
+    arguments.context = &context;
+    rtcOccluded1(scene, &ray, &arguments);
+}
 #else
 using EmbreeContext = RTCIntersectContext;
 
@@ -46,6 +61,14 @@ inline void embree_occluded(const int* valid, RTCScene scene, EmbreeContext& con
     rtcInitIntersectContext(&context);
     context.flags = coherent ? RTC_INTERSECT_CONTEXT_FLAG_COHERENT : RTC_INTERSECT_CONTEXT_FLAG_INCOHERENT;
     rtcOccluded8(valid, scene, &context, &rays);
+}
+
+inline void embree_intersect(RTCScene scene, EmbreeContext& context, RTCRayHit& ray) {
+    rtcIntersect1(scene, &context, &ray);
+}
+
+inline void embree_occluded(RTCScene scene, EmbreeContext& context, RTCRay& ray) {
+    rtcOccluded1(scene, &context, &ray);
 }
 #endif
 

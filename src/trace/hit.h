@@ -1,8 +1,16 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "math/geometry.h"
 
 namespace tehon {
+
+struct Crossing {
+    int instance, triangle;
+    bool front;
+};
 
 /// What each ray of a packet met first.
 struct Hit {
@@ -16,8 +24,15 @@ struct Hit {
     /// from them a ray must start to be clear of them all.
     Int coincident;
     Float clearance;
+    /// Those surfaces, for each lane that has more than one, and where that lane's begin.
+    std::vector<Crossing> crossings;
+    Int first_crossing;
 
     TEHON_INLINE Mask found() const { return instance >= 0; }
+    /// In the order that the ray meets them. The lane must have more than one.
+    std::span<const Crossing> crossings_of(int lane) const {
+        return std::span(crossings).subspan(size_t(first_crossing[lane]), size_t(coincident[lane]));
+    }
 };
 
 /// What a ray is for decides what it can meet.

@@ -1,5 +1,6 @@
 #include "trace/tracer.h"
 
+#include "base/fingerprint.h"
 #include "sdf/march.h"
 #include "trace/hit_filter.h"
 
@@ -13,30 +14,39 @@ constexpr size_t kMostListedInstances = 1 << 15;
 }  // namespace
 
 Tracer::Tracer(const Scene& scene, Cache& cache)
-    : scene_(scene),
-      placement_errors_(placement_errors(scene)),
-      slack_(slack_of(scene, placement_errors_)),
-      shader_shadows_march_(!scene.render.is_exact(Term::kSdf)) {
+    : scene_(scene), shader_shadows_march_(!scene.render.is_exact(Term::kSdf)) {
     bool filtered = false;
-    CacheKey key("bvh");
+    Box untraced;
+    std::unordered_set<const Mesh*> held;
+    CacheKey key("triangles");
+    Fingerprint placements;
     for (size_t i = 0; i < scene.instances.size(); ++i) {
         const Instance& instance = scene.instances[i];
-        if (scene.traces_triangles_of(instance)) {
-            filtered |= needs_hit_filter(scene, instance);
-            key.hold(instance.prototype->mesh)
-                .add(i, instance.world_from_object(), needs_hit_filter(scene, instance));
+        if (instance.field())
+            fields_.push_back({int(i), instance.field(), &scene.object_of(instance), instance.bounds()});
+        if (!scene.traces_triangles_of(instance)) {
+            if (instance.mesh())
+                untraced.include(instance.mesh()->bounds.transformed(instance.world_from_object()));
+            continue;
         }
-        if (!instance.field()) continue;
-        fields_.push_back({int(i), instance.field(), &scene.object_of(instance), instance.bounds()});
+        const bool needs_filter = needs_hit_filter(scene, instance);
+        filtered |= needs_filter;
+        if (held.insert(instance.mesh()).second) key.hold(instance.prototype->mesh);
+        placements.add(i, instance.world_from_object(), reinterpret_cast<uintptr_t>(instance.mesh()),
+                       needs_filter);
     }
-    const bool is_small =
-        scene.triangle_count() <= kMostListedTriangles && scene.instances.size() < kMostListedInstances;
-    if (is_small && !filtered) {
-        triangles_ = build_triangle_list(scene);
-        return;
-    }
-    triangles_ = cache.get<TriangleIndex>(key, [&] { return build_bvh(scene); });
-    large_occluders_ = cache.get<TriangleIndex>(CacheKey("large occluders").hold(triangles_),
+    // A list of triangles is centred on all that the scene holds, traced or not.
+    const bool is_listed = !filtered && scene.triangle_count() <= kMostListedTriangles &&
+                           scene.instances.size() < kMostListedInstances;
+    geometry_ =
+        cache.get<Geometry>(key.add(placements.value(), is_listed ? untraced : Box{}, is_listed), [&] {
+            auto made = std::make_shared<Geometry>(Geometry{SharedMeshes(scene)});
+            made->slack = slack_of(scene, made->shared);
+            made->index = is_listed ? build_triangle_list(scene) : build_bvh(scene, made->shared);
+            return made;
+        });
+    if (is_listed) return;
+    large_occluders_ = cache.get<TriangleIndex>(CacheKey("large occluders").hold(geometry_).add(untraced),
                                                 [&] { return list_large_occluders(scene); });
 }
 
@@ -50,21 +60,22 @@ bool Tracer::may_meet(const FieldInstance& instance, std::span<const Ray> rays, 
 void Tracer::for_each_coincidence(const Ray& ray, RayKind kind, const Hit& hit, Mask lanes,
                                   const std::function<void(int, const Coincidence&)>& visit) const {
     if (none(lanes)) return;
-    const Float window = 2 * slack_.at(ray, hit.t);
-    const std::vector<TriangleIndex::Met> met = triangles_->find_all(
+    const Float window = 2 * geometry_->slack.at(ray, hit.t);
+    const std::vector<TriangleIndex::Met> met = geometry_->index->find_all(
         scene_,
         Ray{ray.origin, ray.direction, max(hit.t - window, ray.near), min(hit.t + window, ray.far)}.only(
             lanes),
         kind);
     for_each_lane(lanes, [&](int lane) {
-        visit(lane, find_coincidence(scene_, placement_errors_, ray, kind, lane, met));
+        visit(lane, find_coincidence(scene_, geometry_->shared, ray, kind, lane, met));
     });
 }
 
 void Tracer::intersect_triangles(const Ray& ray, RayKind kind, bool coherent, Hit& hit, Int rank) const {
-    const Mask crowded = triangles_->intersect(scene_, ray, kind, coherent, slack_, hit);
+    const Mask crowded = geometry_->index->intersect(scene_, ray, kind, coherent, geometry_->slack, hit);
     hit.coincident = 1;
     hit.clearance = 0;
+    hit.crossings.clear();
     if (none(crowded)) return;
     for_each_coincidence(ray, kind, hit, crowded, [&](int lane, const Coincidence& found) {
         const auto count = int(found.crossings.size());
@@ -73,7 +84,10 @@ void Tracer::intersect_triangles(const Ray& ray, RayKind kind, bool coherent, Hi
         hit.instance.set(lane, chosen.instance);
         hit.triangle.set(lane, chosen.triangle);
         hit.coincident.set(lane, count);
-        if (count > 1) hit.clearance.set(lane, found.clearance);
+        if (count == 1) return;
+        hit.clearance.set(lane, found.clearance);
+        hit.first_crossing.set(lane, int(hit.crossings.size()));
+        hit.crossings.insert(hit.crossings.end(), found.crossings.begin(), found.crossings.end());
     });
 }
 
@@ -120,7 +134,7 @@ void Tracer::occluded(std::span<const Ray> rays, RayKind kind, bool coherent, st
                          ? large_occluders_->occluded(scene_, rays[i].only(distant), kind, coherent)
                          : false;
         const Ray rest = rays[i].only(!blocked[i]);
-        if (any(rest.active())) blocked[i] |= triangles_->occluded(scene_, rest, kind, coherent);
+        if (any(rest.active())) blocked[i] |= geometry_->index->occluded(scene_, rest, kind, coherent);
     }
     for (const FieldInstance& instance : fields_) {
         if (!may_meet(instance, rays, kind)) continue;

@@ -27,9 +27,17 @@ public:
     /// A shader's shadow rays march fields on their shadow budget, unless the scene's fields are exact.
     void occluded(std::span<const Ray> rays, RayKind kind, bool coherent, std::span<Mask> blocked) const;
 
+    /// For a cache's key: it is the same object for as long as the same triangles are in the same places.
+    std::shared_ptr<const void> geometry() const { return geometry_; }
+
     RootTrouble& trouble() const { return trouble_; }
 
 private:
+    struct Geometry {
+        SharedMeshes shared;
+        Slack slack;
+        std::unique_ptr<TriangleIndex> index;
+    };
     struct FieldInstance {
         int index;
         const Field* field;
@@ -40,9 +48,7 @@ private:
     static bool may_meet(const FieldInstance& instance, std::span<const Ray> rays, RayKind kind);
 
     const Scene& scene_;
-    std::vector<float> placement_errors_;
-    Slack slack_;
-    std::shared_ptr<const TriangleIndex> triangles_;
+    std::shared_ptr<const Geometry> geometry_;
     std::shared_ptr<const TriangleIndex> large_occluders_;  ///< Null if all the triangles are in a list.
     std::vector<FieldInstance> fields_;
     bool shader_shadows_march_;

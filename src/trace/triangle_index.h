@@ -5,6 +5,7 @@
 
 #include "scene/scene.h"
 #include "trace/hit.h"
+#include "trace/shared_meshes.h"
 
 namespace tehon {
 
@@ -39,12 +40,8 @@ public:
     virtual Mask occluded(const Scene& scene, const Ray& ray, RayKind kind, bool coherent) const = 0;
 };
 
-/// By instance. An instance is met in object space, with the rounding of the coordinates there: this is the
-/// largest of those, at the world's scale. It is 0 for an instance whose triangles are copied into the world.
-std::vector<float> placement_errors(const Scene& scene);
-
 /// A BVH on Embree.
-std::unique_ptr<TriangleIndex> build_bvh(const Scene& scene);
+std::unique_ptr<TriangleIndex> build_bvh(const Scene& scene, const SharedMeshes& shared);
 
 /// Tests every triangle, which beats a BVH for a few dozen. No instance may need a hit filter.
 std::unique_ptr<TriangleIndex> build_triangle_list(const Scene& scene);

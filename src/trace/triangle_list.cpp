@@ -24,7 +24,8 @@ public:
         // Measuring from the middle keeps a small scene precise when it is far from the origin.
         center_ = triangles.empty() ? Vec3f(0) : scene.bounds().center();
         for (const auto& [p, t] : triangles) {
-            const auto [a, b, c] = traced_corners(scene.instances[size_t(p)], t);
+            const Instance& instance = scene.instances[size_t(p)];
+            const auto [a, b, c] = traced_corners(*instance.mesh(), Affine(instance.world_from_object()), t);
             add({Vec3d(a), Vec3d(b), Vec3d(c)}, p, t);
         }
     }

@@ -29,7 +29,8 @@ std::string describe_instances(const Scene& scene) {
         });
         lines +=
             on_one_line(scene.object_of(*first).name) + '\t' + on_one_line(scene.material_of(*first).name);
-        lines += end - first > 1 ? fmt::format("\t{}\n", end - first) : "\n";
+        const ptrdiff_t marks = (end - first) * scene.marks_of(*first);
+        lines += marks > 1 ? fmt::format("\t{}\n", marks) : "\n";
     }
     return lines;
 }
