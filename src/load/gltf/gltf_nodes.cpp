@@ -70,7 +70,7 @@ tinygltf::Node GltfNodes::operator[](size_t index) const {
     tinygltf::Node node;
     node.mesh = entry.mesh;
     for_each_list(entry.members, numbers_.begin() + entry.first_number,
-                  [&](const NumberList& list, auto first) {
+                  [&](const NumberList& list, const auto& first) {
                       (node.*list.member).assign(first, first + ptrdiff_t(list.length));
                   });
     return node;
@@ -81,7 +81,7 @@ Matrix GltfNodes::parent_from_node(size_t index) const {
     std::array<double, 26> n{0, 0, 0, 0, 0, 0, 1, 1, 1, 1};
     for_each_list(
         entry.members, numbers_.begin() + entry.first_number,
-        [&](const NumberList& list, auto first) { std::copy_n(first, list.length, &n[list.offset]); });
+        [&](const NumberList& list, const auto& first) { std::copy_n(first, list.length, &n[list.offset]); });
     if ((entry.members & kHasMatrix) != 0) return matrix_of(std::span(n).subspan(kNumberLists.back().offset));
     const Vec4d rotation{{n[3], n[4], n[5]}, n[6]};
     check_rotation(rotation);
