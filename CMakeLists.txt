@@ -25,7 +25,7 @@ include(cmake/lint.cmake)
 
 # What the library and its modules share.
 file(GLOB base_sources CONFIGURE_DEPENDS src/base/*.cpp)
-add_library(tehon_base STATIC ${base_sources} src/image/image.cpp)
+add_library(tehon_base STATIC ${base_sources} src/image/image.cpp src/image/bitmap.cpp)
 target_link_libraries(tehon_base PUBLIC tehon_options PRIVATE TBB::tbb PkgConfig::xxhash ${CMAKE_DL_LIBS})
 
 # OpenImageIO and LLVM are loaded only by commands that need them.
@@ -55,7 +55,7 @@ endforeach()
 
 # All the rest, which the tests link to directly.
 file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.cpp src/load/*/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/base/[^/]*$|/src/image/image.cpp$")
+list(FILTER core_sources EXCLUDE REGEX "/src/base/[^/]*$|/src/image/(image|bitmap).cpp$")
 # Little time is spent in these, and they would take most of the build's.
 file(GLOB cold_sources CONFIGURE_DEPENDS src/cli/*.cpp src/workflow/*.cpp src/workflow/*/*.cpp
      src/load/scene_file/*.cpp src/load/shaders/*.cpp src/load/unity/*.cpp src/jit/source.cpp)

@@ -2,7 +2,7 @@
 // pass through it, and of DDS only blocks of colours do.
 #pragma once
 
-#include "image/image.h"
+#include "image/bitmap.h"
 
 namespace tehon {
 
@@ -10,7 +10,7 @@ class Codecs {
 public:
     virtual ~Codecs() = default;
 
-    virtual Image decode(std::string_view bytes, const std::string& name) const = 0;
+    virtual StoredPicture decode(std::string_view bytes, const std::string& name) const = 0;
     /// The image must hold no more than its format can. Equal images give equal bytes.
     virtual std::string encode(const Image& image, const std::string& name) const = 0;
     /// As display values, `scale` times the drawing's own size.

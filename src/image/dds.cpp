@@ -98,7 +98,8 @@ TexelFormat masked_format(const DdsPixelFormat& pixels) {
 
 /// OpenImageIO decodes these blocks, but knows few of the headers that they come under, so it gets them under
 /// one that it knows.
-Image decode_color_blocks(TexelKind kind, const DdsPixelFormat& own, Vec2i size, std::string_view blocks) {
+StoredPicture decode_color_blocks(TexelKind kind, const DdsPixelFormat& own, Vec2i size,
+                                  std::string_view blocks) {
     static const std::map<TexelKind, std::pair<const char*, uint32_t>> kKnownAs = {
         {TexelKind::kBc1, {"DXT1", 0}},        {TexelKind::kBc2, {"DXT3", 0}},
         {TexelKind::kBc3, {"DXT5", 0}},        {TexelKind::kBc6, {"DX10", 95}},
@@ -115,7 +116,18 @@ Image decode_color_blocks(TexelKind kind, const DdsPixelFormat& own, Vec2i size,
     return codecs().decode(file.append(blocks), "blocks.dds");
 }
 
-Image side_by_side(const std::vector<Image>& faces) {
+/// The first, with the rest as its mips.
+template <class Picture>
+Picture with_mips(std::vector<StoredPicture> levels) {
+    Picture finest = std::get<Picture>(std::move(levels[0]));
+    for (StoredPicture& level : std::span(levels).subspan(1))
+        finest.mips.push_back(std::get<Picture>(std::move(level)));
+    return finest;
+}
+
+Image side_by_side(std::vector<StoredPicture> pictures) {
+    std::vector<Image> faces;
+    for (StoredPicture& picture : pictures) faces.push_back(as_image(std::move(picture)));
     const int side = faces[0].width();
     Image strip = faces[0].blank(6 * side, side, faces[0].channels());
     strip.metadata[kCubeKey] = kGpuCube;
@@ -128,7 +140,7 @@ Image side_by_side(const std::vector<Image>& faces) {
     return strip;
 }
 
-Image read_dds(std::string_view bytes) {
+StoredPicture read_dds(std::string_view bytes) {
     const auto header = take_header<DdsHeader>(bytes);
     const bool has_code = (header.pixels.flags & kHasCode) != 0;
     const bool is_dx10 = has_code && header.pixels.code == four_cc("DX10");
@@ -162,23 +174,22 @@ Image read_dds(std::string_view bytes) {
         }
     }
     if (is_cube && dx10.slices == 6 && !bytes.empty()) fail("it holds 6 cubes; save one of them");
-    std::vector<Image> images;
+    std::vector<StoredPicture> pictures;
     for (const auto& [extent, texels] : surfaces) {
-        images.push_back(format.has_color_blocks()
-                             ? decode_color_blocks(format.kind, header.pixels, extent, texels)
-                             : decode_texels(format, extent, texels));
+        pictures.push_back(format.has_color_blocks()
+                               ? decode_color_blocks(format.kind, header.pixels, extent, texels)
+                               : decode_texels(format, extent, texels));
     }
-    if (is_cube) return side_by_side(images);
-    Image finest = std::move(images[0]);
-    finest.mips.assign(std::move_iterator(images.begin() + 1), std::move_iterator(images.end()));
-    return finest;
+    if (is_cube) return side_by_side(std::move(pictures));
+    if (std::holds_alternative<Bitmap>(pictures[0])) return with_mips<Bitmap>(std::move(pictures));
+    return with_mips<Image>(std::move(pictures));
 }
 
 }  // namespace
 
 bool is_dds(std::string_view bytes) { return bytes.starts_with("DDS "); }
 
-Image decode_dds(std::string_view bytes, const std::string& name) {
+StoredPicture decode_dds(std::string_view bytes, const std::string& name) {
     return with_context(name, [&] { return read_dds(bytes); });
 }
 

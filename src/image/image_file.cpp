@@ -14,13 +14,17 @@ const Codecs& codecs() {
     return *loaded;
 }
 
-Image decode_image(std::string_view bytes, const std::string& name, bool holds_colors) {
+StoredPicture decode_picture(std::string_view bytes, const std::string& name, bool holds_colors) {
     if (bytes.starts_with("tehon work"))
         fail("{}: is a checkpoint or a shard's part, not a picture; tehon merge joins parts", name);
     return is_exr(bytes)   ? decode_exr(bytes, name, holds_colors)
            : is_dds(bytes) ? decode_dds(bytes, name)
            : is_png(bytes) ? decode_png(bytes, name)
                            : codecs().decode(bytes, name);
+}
+
+Image decode_image(std::string_view bytes, const std::string& name, bool holds_colors) {
+    return as_image(decode_picture(bytes, name, holds_colors));
 }
 
 Image read_image(const Path& path) { return decode_image(read_bytes(path), path.string()); }

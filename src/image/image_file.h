@@ -9,6 +9,8 @@ namespace tehon {
 /// Values come as they are stored, integers scaled to [0, 1], with straight alpha. Only an EXR in other
 /// primaries is converted, and only if it `holds_colors`.
 Image decode_image(std::string_view bytes, const std::string& name, bool holds_colors = true);
+/// The same, leaving plain integers as they are.
+StoredPicture decode_picture(std::string_view bytes, const std::string& name, bool holds_colors);
 Image read_image(const Path& path);
 
 /// What a file format can hold.

@@ -36,27 +36,7 @@ void take_png_bytes(png_structp png, png_bytep to, size_t size) {
     rest.remove_prefix(rest.copy(reinterpret_cast<char*>(to), size));
 }
 
-template <class Sample>
-void read_png_rows(const PngState& state, int passes, Image& image) {
-    const size_t stride = image.channels().size(), row_size = size_t(image.width()) * stride;
-    // Each pass of an interlaced picture adds to every row.
-    Buffer<Sample> samples(row_size * (passes > 1 ? size_t(image.height()) : 1));
-    for (int pass = 1; pass <= passes; ++pass) {
-        for (int y = 0; y < image.height(); ++y) {
-            Sample* row = &samples[passes > 1 ? size_t(y) * row_size : 0];
-            png_read_row(state.png, reinterpret_cast<png_bytep>(row), nullptr);
-            for (size_t c = 0; c < stride && pass == passes; ++c) {
-                float* to = image.row(int(c), y);
-                for (int x = 0; x < image.width(); ++x) to[x] = float(row[size_t(x) * stride + c]);
-                for (int x = 0; x < image.width(); x += kLanes)
-                    (Float::load(to + x) / float(std::numeric_limits<Sample>::max()))
-                        .store(to + x, image.width() - x);
-            }
-        }
-    }
-}
-
-Image read_png(std::string_view bytes) {
+Bitmap read_png(std::string_view bytes) {
     const PngState state(true);
     png_set_read_fn(state.png, &bytes, take_png_bytes);
     png_read_info(state.png, state.info);
@@ -68,22 +48,25 @@ Image read_png(std::string_view bytes) {
     const int passes = png_set_interlace_handling(state.png);
     png_read_update_info(state.png, state.info);
 
-    Image image(width, height, plain_channel_names(png_get_channels(state.png, state.info)));
-    image.integer_bits = png_get_bit_depth(state.png, state.info);
-    (image.integer_bits == 16 ? read_png_rows<uint16_t> : read_png_rows<uint8_t>)(state, passes, image);
+    Bitmap bitmap({width, height}, {png_get_bit_depth(state.png, state.info) == 16 ? SampleType::kUnorm16
+                                                                                   : SampleType::kUnorm8,
+                                    png_get_channels(state.png, state.info)});
+    // Each pass of an interlaced picture adds to every row.
+    for (int row = 0; row < passes * height; ++row)
+        png_read_row(state.png, bitmap.row(row % height), nullptr);
     png_textp texts = nullptr;
     const int count = png_get_text(state.png, state.info, &texts, nullptr);
     for (const png_text& text : std::span(texts, size_t(count))) {
-        if (is_kept_metadata(text.key)) image.metadata[text.key] = text.text;
+        if (is_kept_metadata(text.key)) bitmap.metadata[text.key] = text.text;
     }
-    return image;
+    return bitmap;
 }
 
 }  // namespace
 
 bool is_png(std::string_view bytes) { return bytes.starts_with("\x89PNG\r\n\x1a\n"); }
 
-Image decode_png(std::string_view bytes, const std::string& name) {
+Bitmap decode_png(std::string_view bytes, const std::string& name) {
     return with_context(name, [&] { return read_png(bytes); });
 }
 

@@ -1,6 +1,7 @@
 #include "image/texture.h"
 
 #include "base/parallel.h"
+#include "image/bitmap.h"
 #include "image/color.h"
 #include "image/mip_chain.h"
 
@@ -27,9 +28,14 @@ constexpr Sampler kClamped{.wrap_u = Wrap::kClamp, .wrap_v = Wrap::kClamp};
 
 using Content = Texture::Content;
 
+bool is_color(Content content) { return content == Content::kColor || content == Content::kOpaqueColor; }
+bool ignores_alpha(Content content) {
+    return content == Content::kOpaqueColor || content == Content::kOpaqueData;
+}
+
 /// The plane of a picture that a texture's alpha comes from.
 std::optional<int> alpha_of(const Image& image, Content content) {
-    if (content == Content::kOpaqueColor || content == Content::kOpaqueData) return {};
+    if (ignores_alpha(content)) return {};
     return image.find("A") || content != Content::kOpacity ? image.find("A") : image.color_channels()[0];
 }
 
@@ -90,14 +96,39 @@ std::shared_ptr<const StoredLevels> levels_of(const Image& image, Content conten
                      !image.has_transparency() && content != Content::kOpacity});
 }
 
+std::shared_ptr<const StoredLevels> levels_of(Bitmap bitmap, Content content) {
+    const TexelLayout layout = bitmap.texels.layout();
+    const auto prepare = [&](Bitmap& level) {
+        if (layout.has_alpha() && ignores_alpha(content)) level.fill(layout.channels - 1, 0xff);
+        for (int y = 0; y < level.size.y / 2; ++y)
+            std::swap_ranges(level.row(y), level.row(y + 1), level.row(level.size.y - 1 - y));
+    };
+    size_t count = 0;
+    for (const Bitmap& level : bitmap.mips) count += level.pixel_count();
+    Texels mips(layout, count);
+    for (uint8_t* to = mips.at(0); Bitmap & level : bitmap.mips) {
+        prepare(level);
+        to = std::copy(level.row(0), level.row(level.size.y), to);
+    }
+    prepare(bitmap);
+    const bool is_opaque = layout.has_alpha() && bitmap.holds_only(layout.channels - 1, 0xff);
+    return std::make_shared<StoredLevels>(StoredLevels{bitmap.size, std::move(bitmap.texels),
+                                                       int(bitmap.mips.size()), std::move(mips), is_opaque});
+}
+
 }  // namespace
+
+Texture::Texture(Bitmap bitmap, Content content) : size_(bitmap.size) {
+    const auto stored = levels_of(std::move(bitmap), content);
+    levels_ = std::make_shared<MipChain>(stored, is_color(content));
+    if (is_color(content)) undecoded_ = std::make_shared<Texture>(std::make_shared<MipChain>(stored, false));
+}
 
 Texture::Texture(std::shared_ptr<const MipChain> levels)
     : levels_(std::move(levels)), size_(levels_->size_of(0)) {}
 
 Texture::Texture(const Image& image, Content content) : size_{image.width(), image.height()} {
-    const bool is_srgb =
-        (content == Content::kColor || content == Content::kOpaqueColor) && image.integer_bits != 0;
+    const bool is_srgb = is_color(content) && image.integer_bits != 0;
     const std::optional<SampleType> type = exact_type_of(image);
     const auto stored = levels_of(image, content, type.value_or(SampleType::kUnorm16), false);
     // Samples that lie between the codes are decoded before they are rounded.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 
 #include "base/names.h"
 #include "image/image.h"
@@ -34,6 +33,7 @@ struct Gradient {
     Vec2 dx, dy;
 };
 
+struct Bitmap;
 class MipChain;
 
 /// Linear RGBA texels. (0, 0) is the picture's bottom left, as in Unity, OpenGL and OBJ.
@@ -48,6 +48,8 @@ public:
     };
 
     Texture(const Image& image, Content content);
+    /// Takes over its memory. For kOpacity it must have alpha.
+    Texture(Bitmap bitmap, Content content);
     explicit Texture(std::shared_ptr<const MipChain> levels);
 
     int width() const { return size_.x; }

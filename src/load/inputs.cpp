@@ -80,8 +80,8 @@ std::string Inputs::bytes(const Path& path) {
 
 std::string Inputs::text(const Path& path) { return as_text(bytes(path), path); }
 
-Image Inputs::image(const Path& path, Texture::Content content) {
-    return decode_image(bytes(path), path.string(), holds_colors(content));
+StoredPicture Inputs::picture(const Path& path, Texture::Content content) {
+    return decode_picture(bytes(path), path.string(), holds_colors(content));
 }
 
 std::shared_ptr<const Texture> Inputs::texture(const FileReference& reference, Texture::Content content,
@@ -90,7 +90,7 @@ std::shared_ptr<const Texture> Inputs::texture(const FileReference& reference, T
     if (!path) return nullptr;
     return cached<Texture>(fmt::format("texture {} {} {}", int(content), int(use), path->string()), [&] {
         return with_context(reference.place, [&] {
-            return make_texture(image(*path, content), content, path->string(), use);
+            return make_texture(picture(*path, content), content, path->string(), use);
         });
     });
 }

@@ -46,7 +46,7 @@ public:
 
     std::string bytes(const Path& path);
     std::string text(const Path& path);
-    Image image(const Path& path, Texture::Content content);
+    StoredPicture picture(const Path& path, Texture::Content content);
     /// Null only if missing files are being listed.
     std::shared_ptr<const Texture> texture(const FileReference& reference, Texture::Content content,
                                            TextureUse use = TextureUse::kMaterial);

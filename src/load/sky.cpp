@@ -146,7 +146,12 @@ std::shared_ptr<const Texture> panorama_of(const std::shared_ptr<const CubeMap>&
 
 Environment read_sky(const Path& path, Convention convention, Inputs& inputs) {
     constexpr auto kContent = Texture::Content::kOpaqueColor;
-    Image image = inputs.image(path, kContent);
+    StoredPicture picture = inputs.picture(path, kContent);
+    // No cube has this shape, and a panorama needs no copy in floats.
+    if (const auto* bitmap = std::get_if<Bitmap>(&picture);
+        bitmap != nullptr && bitmap->size.x == 2 * bitmap->size.y)
+        return {.panorama = make_texture(std::move(picture), kContent, path.string())};
+    Image image = as_image(std::move(picture));
     const CubeLayout* layout =
         with_context(path.string(), [&] { return cube_layout_of(image, path, inputs); });
     if (layout == nullptr) return {.panorama = make_texture(std::move(image), kContent, path.string())};

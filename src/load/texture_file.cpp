@@ -43,6 +43,13 @@ void complete_normals(Image& level, bool rebuilds_z) {
     }
 }
 
+/// Whether it has every channel that will be read.
+bool is_complete(const Bitmap& bitmap, Texture::Content content, TextureUse use) {
+    const TexelLayout& layout = bitmap.texels.layout();
+    if (use == TextureUse::kNormals && layout.channels >= 3 && bitmap.holds_only(2, 0)) return false;
+    return content != Texture::Content::kOpacity || layout.has_alpha();
+}
+
 }  // namespace
 
 void check_texels_are_finite(const Image& image) {
@@ -50,10 +57,12 @@ void check_texels_are_finite(const Image& image) {
         fail("{} pixels are NaN or infinite, the first at {}, {}", bad.count, bad.first[0].x, bad.first[0].y);
 }
 
-std::shared_ptr<const Texture> make_texture(Image image, Texture::Content content, const std::string& name,
-                                            TextureUse use) {
+std::shared_ptr<const Texture> make_texture(StoredPicture picture, Texture::Content content,
+                                            const std::string& name, TextureUse use) {
+    if (auto* bitmap = std::get_if<Bitmap>(&picture); bitmap != nullptr && is_complete(*bitmap, content, use))
+        return std::make_shared<const Texture>(std::move(*bitmap), content);
     return with_context(name, [&] {
-        image = without_layers(std::move(image));
+        Image image = without_layers(as_image(std::move(picture)));
         check_texels_are_finite(image);
         const bool rebuilds_z = use == TextureUse::kNormals && lacks_z(image);
         const auto complete = [&](Image& level) {

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "image/bitmap.h"
 #include "image/texture.h"
 
 namespace tehon {
@@ -21,7 +22,7 @@ inline bool holds_colors(Texture::Content content) {
 void check_texels_are_finite(const Image& image);
 
 /// Fails on a texel that is not finite.
-std::shared_ptr<const Texture> make_texture(Image image, Texture::Content content, const std::string& name,
-                                            TextureUse use = TextureUse::kMaterial);
+std::shared_ptr<const Texture> make_texture(StoredPicture picture, Texture::Content content,
+                                            const std::string& name, TextureUse use = TextureUse::kMaterial);
 
 }  // namespace tehon

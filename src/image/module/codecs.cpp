@@ -18,50 +18,79 @@ using OIIO::TypeDesc;
 /// Pixels cross between OpenImageIO's interleaved rows and our planes this many rows at a time.
 constexpr int kBandRows = 32;
 
-template <class Sample>
-bool read_pixels(OIIO::ImageInput& reader, Image& image) {
+void read_samples(OIIO::ImageInput& reader, TypeDesc type, void* to, const std::string& name) {
+    // A truncated JPEG or TIFF "succeeds", with an error on the side.
+    if (reader.read_image(0, 0, 0, reader.spec().nchannels, type, to) && !reader.has_error()) return;
+    const std::string reason(trim(reader.geterror()));
+    fail("{}: the picture is truncated or damaged{}", name, reason.empty() ? "" : " (" + reason + ")");
+}
+
+std::map<std::string, std::string> kept_metadata(const OIIO::ImageSpec& spec) {
+    std::map<std::string, std::string> metadata;
+    for (const auto& attribute : spec.extra_attribs) {
+        const std::string& key = attribute.name().string();
+        if (is_kept_metadata(key)) metadata[key] = attribute.get_string();
+    }
+    return metadata;
+}
+
+Bitmap read_bitmap(OIIO::ImageInput& reader, const std::string& name) {
     const OIIO::ImageSpec& spec = reader.spec();
-    const size_t stride = size_t(spec.nchannels);
-    Buffer<Sample> samples(image.pixel_count() * stride);
-    if (!reader.read_image(0, 0, 0, spec.nchannels, OIIO::BaseTypeFromC<Sample>::value, samples.data()))
-        return false;
-    constexpr float kTop = std::integral<Sample> ? 255 : 1;
+    Bitmap bitmap(
+        {spec.width, spec.height},
+        {spec.format == TypeDesc::UINT8 ? SampleType::kUnorm8 : SampleType::kUnorm16, spec.nchannels});
+    read_samples(reader, spec.format, bitmap.row(0), name);
+    bitmap.metadata = kept_metadata(spec);
+    return bitmap;
+}
+
+Image read_floats(OIIO::ImageInput& reader, const std::string& name) {
+    const OIIO::ImageSpec& spec = reader.spec();
+    // Formats do not agree on what to call the channels of a grey or colour picture.
+    Image image(spec.width, spec.height,
+                spec.nchannels > 4 ? spec.channelnames : plain_channel_names(spec.nchannels));
+    const auto stride = size_t(spec.nchannels);
+    Buffer<float> samples(image.pixel_count() * stride);
+    read_samples(reader, TypeDesc::FLOAT, samples.data(), name);
     for (int y = 0; y < spec.height; ++y) {
-        const Sample* from = &samples[size_t(y) * size_t(spec.width) * stride];
+        const float* from = &samples[size_t(y) * size_t(spec.width) * stride];
         for (int c = 0; c < spec.nchannels; ++c) {
             float* to = image.row(c, y);
-            for (int x = 0; x < spec.width; ++x) to[x] = float(from[size_t(x) * stride + size_t(c)]);
-            if (kTop != 1) std::for_each_n(to, spec.width, [](float& value) { value /= kTop; });
+            for (int x = 0; x < spec.width; ++x) to[x] = from[size_t(x) * stride + size_t(c)];
         }
     }
-    return true;
+    image.integer_bits = spec.format.is_floating_point() ? 0 : int(spec.format.size()) * 8;
+    if (spec.channelformat(0) == TypeDesc::HALF) image.float_precision = Precision::kHalf;
+    // Radiance keeps 8 bits of each channel, under the largest one's exponent.
+    if (std::string_view(reader.format_name()) == "hdr") image.shared_rounding = 0x1p-7f;
+    image.metadata = kept_metadata(spec);
+    return image;
 }
 
 /// OpenImageIO multiplies a WebP's colours by its alpha, whatever it is asked. Gives nothing for other files.
-std::optional<Image> decode_still_webp(std::string_view bytes, const std::string& name) {
+std::optional<Bitmap> decode_still_webp(std::string_view bytes, const std::string& name) {
     const auto* data = reinterpret_cast<const uint8_t*>(bytes.data());
     WebPBitstreamFeatures features;
     if (!bytes.starts_with("RIFF") || WebPGetFeatures(data, bytes.size(), &features) != VP8_STATUS_OK ||
         features.has_animation != 0)
         return {};
     with_context(name, [&] { check_image_size(features.width, features.height, 4); });
-    Image image(features.width, features.height, plain_channel_names(features.has_alpha != 0 ? 4 : 3));
-    image.integer_bits = 8;
-    Buffer<uint8_t> samples(4 * image.pixel_count());
-    if (WebPDecodeRGBAInto(data, bytes.size(), samples.data(), samples.size(), 4 * features.width) == nullptr)
+    Bitmap bitmap({features.width, features.height}, {.channels = features.has_alpha != 0 ? 4 : 3});
+    const auto decode = features.has_alpha != 0 ? WebPDecodeRGBAInto : WebPDecodeRGBInto;
+    if (decode(data, bytes.size(), bitmap.row(0), bitmap.row_bytes() * size_t(features.height),
+               int(bitmap.row_bytes())) == nullptr)
         fail("{}: the picture is truncated or damaged", name);
-    for (size_t c = 0; c < image.channels().size(); ++c) {
-        float* to = image.plane(int(c));
-        for (size_t i = 0; i < image.pixel_count(); ++i) to[i] = float(samples[4 * i + c]) / 255;
-    }
-    return image;
+    return bitmap;
 }
 
 /// A TIFF says whether its colours have been multiplied by alpha. Our integer pictures are straight.
-void straighten_tiff(const OIIO::ImageSpec& spec, Image& image) {
-    if (image.integer_bits == 0 || spec.alpha_channel < 0 ||
-        spec.get_int_attribute("oiio:UnassociatedAlpha") != 0)
-        return;
+bool needs_straightening(const OIIO::ImageInput& reader) {
+    const OIIO::ImageSpec& spec = reader.spec();
+    return std::string_view(reader.format_name()) == "tiff" && !spec.format.is_floating_point() &&
+           spec.alpha_channel >= 0 && spec.get_int_attribute("oiio:UnassociatedAlpha") == 0;
+}
+
+void straighten(const OIIO::ImageSpec& spec, Image& image) {
     const float* alpha = image.plane(spec.alpha_channel);
     for (int c = 0; c < spec.alpha_channel; ++c) {
         float* values = image.plane(c);
@@ -75,8 +104,8 @@ public:
     // tehon's own threads already work on several images at once.
     OpenImageIoCodecs() { OIIO::attribute("threads", 1); }
 
-    Image decode(std::string_view bytes, const std::string& name) const override {
-        if (std::optional<Image> webp = decode_still_webp(bytes, name)) return std::move(*webp);
+    StoredPicture decode(std::string_view bytes, const std::string& name) const override {
+        if (std::optional<Bitmap> webp = decode_still_webp(bytes, name)) return std::move(*webp);
         OIIO::Filesystem::IOMemReader memory(const_cast<char*>(bytes.data()), bytes.size());
         OIIO::Filesystem::IOProxy* proxy = &memory;
         OIIO::ImageSpec config;
@@ -95,27 +124,12 @@ public:
         if (spec.depth > 1 || spec.deep) fail("{}: not a flat picture", name);
         with_context(name, [&] { check_image_size(spec.width, spec.height, size_t(spec.nchannels)); });
 
-        // Formats do not agree on what to call the channels of a grey or colour picture.
-        Image image(spec.width, spec.height,
-                    spec.nchannels > 4 ? spec.channelnames : plain_channel_names(spec.nchannels));
-        const bool read = spec.format == TypeDesc::UINT8 ? read_pixels<uint8_t>(*reader, image)
-                                                         : read_pixels<float>(*reader, image);
-        // A truncated JPEG or TIFF "succeeds", with an error on the side.
-        if (!read || reader->has_error()) {
-            const std::string reason(trim(reader->geterror()));
-            fail("{}: the picture is truncated or damaged{}", name,
-                 reason.empty() ? "" : " (" + reason + ")");
-        }
-        image.integer_bits = spec.format.is_floating_point() ? 0 : int(spec.format.size()) * 8;
-        if (spec.channelformat(0) == TypeDesc::HALF) image.float_precision = Precision::kHalf;
-        const std::string_view format = reader->format_name();
-        // Radiance keeps 8 bits of each channel, under the largest one's exponent.
-        if (format == "hdr") image.shared_rounding = 0x1p-7f;
-        if (format == "tiff") straighten_tiff(spec, image);
-        for (const auto& attribute : spec.extra_attribs) {
-            const std::string& key = attribute.name().string();
-            if (is_kept_metadata(key)) image.metadata[key] = attribute.get_string();
-        }
+        const bool is_bitmap =
+            spec.nchannels <= 4 && (spec.format == TypeDesc::UINT8 || spec.format == TypeDesc::UINT16);
+        if (!needs_straightening(*reader))
+            return is_bitmap ? StoredPicture(read_bitmap(*reader, name)) : read_floats(*reader, name);
+        Image image = is_bitmap ? as_image(read_bitmap(*reader, name)) : read_floats(*reader, name);
+        straighten(spec, image);
         return image;
     }
 

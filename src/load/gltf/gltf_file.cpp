@@ -289,7 +289,7 @@ std::shared_ptr<const Texture> GltfFile::texture(int index, Texture::Content con
                 image.bufferView >= 0
                     ? view_bytes(image.bufferView)
                     : std::string_view(reinterpret_cast<const char*>(image.image.data()), image.image.size());
-            return make_texture(decode_image(bytes, name, holds_colors(content)), content, name, use);
+            return make_texture(decode_picture(bytes, name, holds_colors(content)), content, name, use);
         });
 }
 

@@ -10,13 +10,23 @@
 namespace tehon {
 namespace {
 
+bool is_grey(const Vec3f& color) { return max_component(color) - min_component(color) < 0.1f; }
+
+/// Nearly every normal map shows its colour in its first pixel, and then needs no copy in floats.
+bool starts_with_color(const Bitmap& bitmap) {
+    return !is_grey(lane_of(bitmap.texels.read(0, false).xyz, 0));
+}
+
 /// A bump map is a height map if it is grey, and otherwise a normal map, as Blender writes them.
-std::shared_ptr<const Texture> as_normal_map(Image image, const std::string& name) {
+std::shared_ptr<const Texture> as_normal_map(StoredPicture picture, const std::string& name) {
+    if (const auto* bitmap = std::get_if<Bitmap>(&picture); bitmap != nullptr && starts_with_color(*bitmap))
+        return make_texture(std::move(picture), Texture::Content::kData, name, TextureUse::kNormals);
+    Image image = as_image(std::move(picture));
     const ColorView colors(image);
-    bool is_grey = !image.is_signed_normalized;
-    for (size_t i = 0; i < image.pixel_count() && is_grey; ++i)
-        is_grey = max_component(colors[i]) - min_component(colors[i]) < 0.1f;
-    if (!is_grey) return make_texture(std::move(image), Texture::Content::kData, name, TextureUse::kNormals);
+    bool is_heights = !image.is_signed_normalized;
+    for (size_t i = 0; i < image.pixel_count() && is_heights; ++i) is_heights = is_grey(colors[i]);
+    if (!is_heights)
+        return make_texture(std::move(image), Texture::Content::kData, name, TextureUse::kNormals);
     const int w = image.width(), h = image.height();
     Image normals(w, h, {"R", "G", "B"});
     normals.integer_bits = 16;
@@ -129,11 +139,13 @@ private:
     TextureSlot bump_slot() {
         const auto path = has("bump") ? find("bump", mtl_.bump_texname) : std::nullopt;
         if (!path) return {};
-        return placed(
-            inputs_.cached<Texture>(
-                "bump " + path->string(),
-                [&] { return as_normal_map(inputs_.image(*path, Texture::Content::kData), path->string()); }),
-            mtl_.bump_texopt);
+        return placed(inputs_.cached<Texture>("bump " + path->string(),
+                                              [&] {
+                                                  return as_normal_map(
+                                                      inputs_.picture(*path, Texture::Content::kData),
+                                                      path->string());
+                                              }),
+                      mtl_.bump_texopt);
     }
 
     void read_roughness_and_metal(Pbr& pbr) {
