@@ -18,6 +18,62 @@ Vec4 blend_rows(const ProbeCube& cube, const Vec4f* rows, int stride) {
     return sum;
 }
 
+constexpr int kShFloats = 3 * kShTerms, kOcclusionStart = offsetof(Probe, occlusion) / sizeof(float);
+
+/// For lanes that lie in one cube: each number of its probes is read once for them all.
+TEHON_INLINE void blend_together(const Probe* low, const CornerWeights& weights, Mask lanes,
+                                 ProbeBlend& result) {
+    const auto blended = [&](int number) {
+        Float sum = 0;
+        for (int o = 0; o < 8; ++o) sum = fma(as_row(low[corner_offset(o)])[number], weights[o], sum);
+        return sum;
+    };
+#pragma GCC unroll 32
+    for (int i = 0; i < kShFloats; ++i) assign(lanes, result.sh[i / 3][i % 3], blended(i));
+    assign(lanes, result.occlusion,
+           {{blended(kOcclusionStart), blended(kOcclusionStart + 1), blended(kOcclusionStart + 2)},
+            blended(kOcclusionStart + 3)});
+}
+
+/// The same sums for scattered lanes. Each blends its probes with a register across the numbers, and one
+/// transpose ends it.
+ProbeBlend blend_apart(const Probe* probes, const ProbeCube& cube) {
+    alignas(Float) std::array<std::array<float, kProbeFloats>, kLanes> blended;
+    RowPointers rows;
+    for (int lane = 0; lane < kLanes; ++lane) {
+        const Probe* low = &probes[cube.low_probe[lane]];
+        std::array<Float, kProbeFloats / kLanes> sums{};
+        for (int o = 0; o < 8; ++o) {
+            const Float weight = cube.weights[o][lane];
+            for (size_t i = 0; i < sums.size(); ++i) {
+                // The masks' bits could be a denormal, which is slow to multiply.
+                const Float values = keep(Int::iota() + int(i) * kLanes != kShFloats,
+                                          Float::load(as_row(low[corner_offset(o)]) + i * kLanes));
+                sums[i] = fma(values, weight, sums[i]);
+            }
+        }
+        std::memcpy(blended[lane].data(), sums.data(), sizeof(sums));
+        rows[lane] = blended[lane].data();
+    }
+    std::array<Vec4, kProbeFloats / 4> lanes_of;
+    for (size_t i = 0; i < lanes_of.size(); ++i) lanes_of[i] = load_rows(rows, 4 * int(i));
+    ProbeBlend result{{}, lanes_of.back()};
+    std::memcpy(static_cast<void*>(&result.sh), lanes_of.data(), sizeof(result.sh));
+    return result;
+}
+
+/// Lanes that found no cube get anything. Neighbouring pixels mostly lie in one or two.
+ProbeBlend blend_probes(const Probe* probes, const ProbeCube& cube) {
+    const int first = any(cube.found) ? cube.low_probe[first_lane(cube.found)] : 0;
+    const Mask rest = cube.found & (cube.low_probe != first);
+    const int second = any(rest) ? cube.low_probe[first_lane(rest)] : first;
+    if (any(rest & (cube.low_probe != second))) return blend_apart(probes, cube);
+    ProbeBlend result;
+    blend_together(probes + first, cube.weights, true, result);
+    if (any(rest)) blend_together(probes + second, cube.weights, rest, result);
+    return result;
+}
+
 }  // namespace
 
 ProbeCube ProbeVolume::locate(const Vec3& position, const Vec3& normal, const Vec3& view,
@@ -70,28 +126,7 @@ Int ProbeVolume::usable_corners(Int low_probe, Int rendering_layers) const {
 ProbeBlend ProbeVolume::blend(const ProbeCube& cube) const {
     // A GPU reads four numbers at a time: three textures for L1, and seven for L2.
     add_cost(Cost::kProbeFetches, size_t(count(cube.found)) * ((3 * settings_.values_per_probe() + 3) / 4));
-    // Each lane blends its eight probes with a register across the coefficients; one transpose ends it.
-    alignas(Float) std::array<std::array<float, kProbeFloats>, kLanes> blended;
-    RowPointers rows;
-    for (int lane = 0; lane < kLanes; ++lane) {
-        const Probe* low = &data_->probes[size_t(cube.low_probe[lane])];
-        std::array<Float, kProbeFloats / kLanes> sums{};
-        for (int o = 0; o < 8; ++o) {
-            const Float weight = cube.weights[o][lane];
-            for (size_t i = 0; i < sums.size(); ++i) {
-                // The masks' bits could be a denormal, which is slow to multiply.
-                const Float values = keep(Int::iota() + int(i) * kLanes != 3 * kShTerms,
-                                          Float::load(as_row(low[corner_offset(o)]) + i * kLanes));
-                sums[i] = fma(values, weight, sums[i]);
-            }
-        }
-        std::memcpy(blended[lane].data(), sums.data(), sizeof(sums));
-        rows[lane] = blended[lane].data();
-    }
-    std::array<Vec4, kProbeFloats / 4> lanes_of;
-    for (size_t i = 0; i < lanes_of.size(); ++i) lanes_of[i] = load_rows(rows, 4 * int(i));
-    ProbeBlend result{{}, lanes_of.back()};
-    std::memcpy(static_cast<void*>(&result.sh), lanes_of.data(), sizeof(result.sh));
+    ProbeBlend result = blend_probes(data_->probes.data(), cube);
     if (data_->encoding == ProbeEncoding::kApv) result.sh = decode_apv(result.sh);
     return result;
 }

@@ -103,21 +103,11 @@ void LightMaps::fit_lamp(const Scene& scene, const Box& box) {
             settings.resolution / max(settings.resolution - 10.0, 1.0));
 }
 
-Int LightMaps::map_for(const Vec3& position) const {
-    if (light_.type == LightType::kPoint) {
-        const Vec3 d = position - light_.position;
-        const Float most = max_component(abs(d));
-        const auto face = [&](int axis) { return select(d[axis] < 0, Int(2 * axis + 1), 2 * axis); };
-        return select(abs(d.x) == most, face(0), select(abs(d.y) == most, face(1), face(2)));
-    }
-    // By sphere, not by depth. URP's sum of weights is this too, since the spheres that hold a point are
-    // consecutive.
-    Int index = -1;
-    for (int i = int(spheres_.size()) - 1; i >= 0; --i) {
-        const Vec3 d = position - spheres_[size_t(i)].xyz;
-        assign(dot(d, d) < spheres_[size_t(i)].w * spheres_[size_t(i)].w, index, i);
-    }
-    return index;
+Int LightMaps::cube_face_of(const Vec3& position) const {
+    const Vec3 d = position - light_.position;
+    const Float most = max_component(abs(d));
+    const auto face = [&](int axis) { return select(d[axis] < 0, Int(2 * axis + 1), 2 * axis); };
+    return select(abs(d.x) == most, face(0), select(abs(d.y) == most, face(1), face(2)));
 }
 
 Float shadow_fade(const ShadowSettings& settings, Float distance_squared) {

@@ -13,11 +13,9 @@ public:
 
     /// The filter's result, before strength and fade.
     TEHON_INLINE Float visibility(const Vec3& position, Mask lanes) const {
-        if (maps.size() == 1) return maps[0].visibility(project(maps[0], position), filter_);
-        const Int index = map_for(position);
         Float lit = 1;
-        for_each_distinct(index, lanes & (index >= 0), [&](int i, Mask same) {
-            assign(same, lit, maps[size_t(i)].visibility(project(maps[size_t(i)], position), filter_));
+        for_each_map(position, lanes, [&](const ShadowMap& map, Mask served) __attribute__((always_inline)) {
+            assign(served, lit, map.visibility(project(map, position), filter_, served));
         });
         return lit;
     }
@@ -25,7 +23,7 @@ public:
     /// The same for many packets, each with a position, lanes and a visibility to set.
     template <class Query>
     void find_visibility(std::span<Query> queries, float strength) const {
-        if (maps.size() == 1 && filter_ == ShadowFilter::kHard) return tap_together(queries, strength);
+        if (filter_ == ShadowFilter::kHard) return tap_together(queries, strength);
         for (Query& query : queries) {
             if (any(query.lanes))
                 query.visibility = lerp(1, visibility(query.position, query.lanes), strength);
@@ -38,17 +36,54 @@ private:
     void fit_cascades(const Scene& scene, const Box& bounds);
     void import_cascades(const ShadowSettings& settings);
     void fit_lamp(const Scene& scene, const Box& box);
-    Int map_for(const Vec3& position) const;
+    Int cube_face_of(const Vec3& position) const;
+
+    /// Calls `visit(map, its lanes)`. What lies beyond every cascade has no map.
+    template <class Visit>
+    TEHON_INLINE void for_each_map(const Vec3& position, Mask lanes, Visit&& visit) const {
+        const Int face = light_.type == LightType::kPoint ? cube_face_of(position) : 0;
+        for (size_t i = 0; i < maps.size() && any(lanes); ++i) {
+            const Mask served = lanes & (maps.size() == 1 || spheres_.empty() ? face == int(i)
+                                                                              : is_in(spheres_[i], position));
+            if (any(served)) visit(maps[i], served);
+            lanes = lanes ^ served;
+        }
+    }
+
+    /// A cascade is chosen by its sphere, not by depth: the first that holds the point. URP's sum of weights
+    /// is this too, since the spheres that hold a point are consecutive.
+    TEHON_INLINE static Mask is_in(const Vec4f& sphere, const Vec3& position) {
+        const Vec3 d = position - sphere.xyz;
+        return dot(d, d) < sphere.w * sphere.w;
+    }
+
+    /// Places many taps, then reads them all, then compares, so that nothing waits for a read.
     template <class Query>
     void tap_together(std::span<Query> queries, float strength) const {
-        std::array<ShadowMap::Tap, 32> taps;
-        for (size_t first = 0; first < queries.size(); first += taps.size()) {
-            const size_t count = min(taps.size(), queries.size() - first);
-            for (size_t i = 0; i < count; ++i)
-                taps[i] = maps[0].tap_at(project(maps[0], queries[first + i].position));
-            maps[0].fetch(std::span(taps).first(count));
-            for (size_t i = 0; i < count; ++i)
-                queries[first + i].visibility = lerp(1, taps[i].visibility(), strength);
+        struct Pending {
+            ShadowMap::Tap tap;
+            Mask lanes;
+            const ShadowMap* map;
+            Query* query;
+        };
+        constexpr size_t kBatch = 32, kMostMaps = 6;
+        std::array<Pending, kBatch + kMostMaps> batch;
+        for (auto query = queries.begin(); query != queries.end();) {
+            size_t count = 0;
+            for (; query != queries.end() && count < kBatch; ++query) {
+                query->visibility = 1;
+                for_each_map(query->position, query->lanes,
+                             [&](const ShadowMap& map, Mask served) __attribute__((always_inline)) {
+                                 Pending& next = batch[count++];
+                                 map.place(next.tap, project(map, query->position));
+                                 next.lanes = served;
+                                 next.map = &map;
+                                 next.query = &*query;
+                             });
+            }
+            for (Pending& pending : std::span(batch).first(count)) pending.map->fetch(pending.tap);
+            for (Pending& pending : std::span(batch).first(count))
+                assign(pending.lanes, pending.query->visibility, lerp(1, pending.tap.visibility(), strength));
         }
     }
 

@@ -1,6 +1,30 @@
 #include "shadows/shadow_map.h"
 
+#include "math/rows.h"
+
 namespace tehon {
+namespace {
+
+/// Of the texels that each lane has seen, which come two to a word.
+class DepthRange {
+public:
+    TEHON_INLINE void include(Int pair) {
+        least_ = hn::Min(least_, hn::BitCast(Texels(), pair.raw));
+        greatest_ = hn::Max(greatest_, hn::BitCast(Texels(), pair.raw));
+    }
+    TEHON_INLINE Int least() const { return min(half(least_, 0), half(least_, 16)); }
+    TEHON_INLINE Int greatest() const { return max(half(greatest_, 0), half(greatest_, 16)); }
+
+private:
+    using Texels = LaneTag<uint16_t>;
+    TEHON_INLINE static Int half(hn::Vec<Texels> pairs, int shift) {
+        return (Int(hn::BitCast(Int::Tag(), pairs)) >> shift) & 0xffff;
+    }
+
+    hn::Vec<Texels> least_ = hn::Set(Texels(), 0xffff), greatest_ = hn::Zero(Texels());
+};
+
+}  // namespace
 
 ShadowMap::ShadowMap(const Matrix& projection, int size, float texel_size)
     : clip_from_world(projection),
@@ -36,14 +60,12 @@ void ShadowMap::repeat_edges() {
     }
 }
 
-void ShadowMap::fetch(std::span<Tap> taps) const {
+void ShadowMap::fetch(Tap& tap) const {
     const uint16_t *top = depths_.data(), *bottom = top + stride_;
-    for (Tap& tap : taps) {
-        for (int lane = 0; lane < kLanes; ++lane) {
-            const int32_t index = reinterpret_cast<const int32_t*>(&tap.index)[lane];
-            std::memcpy(reinterpret_cast<int32_t*>(&tap.top) + lane, top + index, sizeof(int32_t));
-            std::memcpy(reinterpret_cast<int32_t*>(&tap.bottom) + lane, bottom + index, sizeof(int32_t));
-        }
+    for (int lane = 0; lane < kLanes; ++lane) {
+        const int32_t index = reinterpret_cast<const int32_t*>(&tap.index)[lane];
+        std::memcpy(reinterpret_cast<int32_t*>(&tap.top) + lane, top + index, sizeof(int32_t));
+        std::memcpy(reinterpret_cast<int32_t*>(&tap.bottom) + lane, bottom + index, sizeof(int32_t));
     }
 }
 
@@ -57,28 +79,59 @@ Float filter_weight(ShadowFilter filter, Float from) {
     return (area_to(from + 1) - area_to(from)) * (0.5f / (radius * radius));
 }
 
-Float ShadowMap::tent(const Vec3& p, ShadowFilter filter) const {
-    const int pairs = filter == ShadowFilter::kLow ? 2 : filter == ShadowFilter::kMedium ? 3 : 4;
+template <ShadowFilter kFilter>
+Float ShadowMap::tent(const Vec3& p, Mask lanes) const {
+    constexpr int kPairs = kFilter == ShadowFilter::kLow ? 2 : kFilter == ShadowFilter::kMedium ? 3 : 4;
     const Vec2 at{clamp(p.x, 0, float(side)), clamp(p.y, 0, float(side))};
-    const Vec2 first{floor(at.x + 0.5f) - float(pairs), floor(at.y + 0.5f) - float(pairs)};
-    std::array<Float, 8> across;
-    for (int i = 0; i < 2 * pairs; ++i) across[i] = filter_weight(filter, first.x + float(i) - at.x);
+    const Vec2 first{floor(at.x + 0.5f) - kPairs, floor(at.y + 0.5f) - kPairs};
     const Int index = index_of(first.x, first.y), depth = depth_of(p);
+
+    // One load for each lane brings in a whole row of the filter, two texels to a word.
+    std::array<std::array<Int, kPairs>, 2 * kPairs> texels;
+    DepthRange range;
+    for (int y = 0; y < 2 * kPairs; ++y) {
+        const uint16_t* row = depths_.data() + ptrdiff_t{y} * stride_;
+        RowPointers rows;
+        for (int lane = 0; lane < kLanes; ++lane)
+            rows[lane] = reinterpret_cast<const float*>(row + index[lane]);
+        const Vec4 words = load_rows(rows);
+        for (int i = 0; i < kPairs; ++i)
+            range.include(texels[y][i] = bits_as<Int>(i == 3 ? words.w : words.xyz[i]));
+    }
+    const Mask is_lit = range.greatest() <= depth, is_dark = range.least() > depth;
+    if (all(is_lit | is_dark | !lanes)) return indicator(is_lit);
+
+    std::array<Float, 2 * kPairs> across;
+    for (int i = 0; i < 2 * kPairs; ++i) across[i] = filter_weight(kFilter, first.x + float(i) - at.x);
     // Both sums, so that what is wholly lit or wholly dark comes to exactly 1 or 0.
     Float lit = 0, dark = 0;
-    for (int y = 0; y < 2 * pairs; ++y) {
+    for (int y = 0; y < 2 * kPairs; ++y) {
         Float row_lit = 0, row_dark = 0;
-        for (int i = 0; i < 2 * pairs; i += 2) {
-            const Vec2 pair = compare_pair(load_pairs(index + (y * stride_ + i)), depth),
-                       weights{across[i], across[i + 1]};
+        for (int i = 0; i < kPairs; ++i) {
+            const Vec2 pair = compare_pair(texels[y][i], depth), weights{across[2 * i], across[2 * i + 1]};
             row_lit += dot(pair, weights);
             row_dark += dot(Vec2{1, 1} - pair, weights);
         }
-        const Float down = filter_weight(filter, first.y + float(y) - at.y);
+        const Float down = filter_weight(kFilter, first.y + float(y) - at.y);
         lit = fma(row_lit, down, lit);
         dark = fma(row_dark, down, dark);
     }
     return lit / (lit + dark);
+}
+
+Float ShadowMap::visibility(const Vec3& projected, ShadowFilter filter, Mask lanes) const {
+    using enum ShadowFilter;
+    const Mask in_range = lanes & is_in_range(projected);
+    switch (filter) {
+        case kLow: return select(in_range, tent<kLow>(projected, in_range), 1);
+        case kMedium: return select(in_range, tent<kMedium>(projected, in_range), 1);
+        case kHigh: return select(in_range, tent<kHigh>(projected, in_range), 1);
+        case kHard: break;
+    }
+    Tap tap;
+    place(tap, projected);
+    fetch(tap);
+    return tap.visibility();
 }
 
 }  // namespace tehon

@@ -25,14 +25,8 @@ public:
         return is_perspective_ ? p * (1 / (dot(world, Vec3(w_row_.xyz)) + w_row_.w)) : p;
     }
 
-    /// 1 where lit. What lies outside the range of depths is lit.
-    TEHON_INLINE Float visibility(const Vec3& projected, ShadowFilter filter) const {
-        if (filter != ShadowFilter::kHard) return select(is_in_range(projected), tent(projected, filter), 1);
-        Tap tap = tap_at(projected);
-        tap.top = load_pairs(tap.index);
-        tap.bottom = load_pairs(tap.index + stride_);
-        return tap.visibility();
-    }
+    /// 1 where lit. What lies outside the range of depths is lit. Other lanes than `lanes` may hold anything.
+    Float visibility(const Vec3& projected, ShadowFilter filter, Mask lanes) const;
 
     /// The hard filter's four comparisons, which are blended bilinearly.
     struct Tap {
@@ -46,17 +40,16 @@ public:
         }
     };
 
-    TEHON_INLINE Tap tap_at(const Vec3& p) const {
+    TEHON_INLINE void place(Tap& tap, const Vec3& p) const {
         const Float x = clamp(p.x, 0, float(side)) - 0.5f, y = clamp(p.y, 0, float(side)) - 0.5f;
-        return {index_of(floor(x), floor(y)),
-                select(is_in_range(p), depth_of(p), 65535),
-                {frac(x), frac(y)},
-                0,
-                0};
+        tap.index = index_of(floor(x), floor(y));
+        tap.depth = select(is_in_range(p), depth_of(p), 65535);
+        tap.fraction = {frac(x), frac(y)};
     }
 
-    /// Reads the texels of many taps. Plain loads overlap their cache misses, which gathers do not.
-    void fetch(std::span<Tap> taps) const;
+    /// Two neighbouring texels come in one load. Plain loads overlap their cache misses, which gathers do
+    /// not.
+    void fetch(Tap& tap) const;
 
     Matrix clip_from_world;
     int side;
@@ -65,11 +58,6 @@ public:
 private:
     static constexpr int kBorder = 4;
 
-    /// Two neighbouring texels come in one load.
-    TEHON_INLINE Int load_pairs(Int index) const {
-        return hn::GatherOffset(Int::Tag(), reinterpret_cast<const int32_t*>(depths_.data()),
-                                (index + index).raw);
-    }
     TEHON_INLINE static Mask is_in_range(const Vec3& projected) {
         return (projected.z > 0) & (projected.z < 1);
     }
@@ -82,7 +70,8 @@ private:
     }
     TEHON_INLINE static Int depth_of(const Vec3& projected) { return nearest_int(projected.z * 65535); }
 
-    Float tent(const Vec3& projected, ShadowFilter filter) const;
+    template <ShadowFilter kFilter>
+    Float tent(const Vec3& projected, Mask lanes) const;
 
     Affine map_from_world_;
     Vec4f w_row_;
