@@ -73,7 +73,7 @@ tehon_embed(embedded_source ${embedded_files})
 tehon_build_name(build_name_source)
 add_library(tehon_core STATIC ${core_sources} ${embedded_source} ${build_name_source} $<TARGET_OBJECTS:tehon_cold>)
 target_link_libraries(tehon_core PUBLIC tehon_base nlohmann_json::nlohmann_json
-                      PRIVATE embree PkgConfig::OpenEXR PNG::PNG tinyobjloader::tinyobjloader ${tinygltf_library}
+                      PRIVATE embree PkgConfig::OpenEXR PNG::PNG JPEG::JPEG tinyobjloader::tinyobjloader ${tinygltf_library}
                       tomlplusplus::tomlplusplus yaml-cpp)
 # The code is vectorised by hand. The loops over lanes that are left would become slow gathers.
 target_compile_options(tehon_core PRIVATE -fno-tree-vectorize)

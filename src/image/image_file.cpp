@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "image/dds.h"
 #include "image/exr.h"
+#include "image/jpeg.h"
 #include "image/marks.h"
 #include "image/png.h"
 
@@ -14,7 +15,9 @@ const Codecs& codecs() {
     return *loaded;
 }
 
-StoredPicture decode_picture(std::string_view bytes, const std::string& name, bool holds_colors) {
+namespace {
+
+StoredPicture decode_with_metadata(std::string_view bytes, const std::string& name, bool holds_colors) {
     if (bytes.starts_with("tehon work"))
         fail("{}: is a checkpoint or a shard's part, not a picture; tehon merge joins parts", name);
     return is_exr(bytes)   ? decode_exr(bytes, name, holds_colors)
@@ -23,8 +26,16 @@ StoredPicture decode_picture(std::string_view bytes, const std::string& name, bo
                            : codecs().decode(bytes, name);
 }
 
+}  // namespace
+
+StoredPicture decode_picture(std::string_view bytes, const std::string& name, bool holds_colors) {
+    if (std::optional<Bitmap> jpeg = is_jpeg(bytes) ? decode_jpeg(bytes, name) : std::nullopt)
+        return std::move(*jpeg);
+    return decode_with_metadata(bytes, name, holds_colors);
+}
+
 Image decode_image(std::string_view bytes, const std::string& name, bool holds_colors) {
-    return as_image(decode_picture(bytes, name, holds_colors));
+    return as_image(decode_with_metadata(bytes, name, holds_colors));
 }
 
 Image read_image(const Path& path) { return decode_image(read_bytes(path), path.string()); }

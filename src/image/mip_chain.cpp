@@ -1,12 +1,13 @@
 #include "image/mip_chain.h"
 
 #include "base/cost.h"
-#include "base/parallel.h"
 
 namespace tehon {
 namespace {
 
-constexpr int kBandRows = 16;
+/// Level 1 is three quarters of the mips, and a texture that is seen from afar never needs it. Above this
+/// size it is not kept until it is read.
+constexpr int kMostTexelsKeptUnread = 512 * 512;
 
 Vec4 filter(const Texels& texels, bool is_srgb, const MipChain::Level& level, const Sampler& sampler,
             Mask point, Vec2 uv) {
@@ -28,19 +29,20 @@ Vec4 filter(const Texels& texels, bool is_srgb, const MipChain::Level& level, co
 /// Each texel is a bilinear read of the level before: a 2x2 mean where the size is even.
 void shrink(const Texels& from, bool is_srgb, const MipChain::Level& finer, Texels& to, int start, Vec2i size,
             int begin, int end) {
+    // For powers of two, filter() would find these very taps.
+    const bool is_halved = finer.width[0] == 2 * size.x && finer.height[0] == 2 * size.y &&
+                           std::has_single_bit(unsigned(size.x)) && std::has_single_bit(unsigned(size.y));
     for (int y = begin; y < end; ++y) {
         for (int x = 0; x < size.x; x += kLanes) {
+            const Int corner = finer.start + 4 * y * size.x + (min(Int::iota() + x, size.x - 1) << 1);
             const Vec2 uv{(Float::iota() + (float(x) + 0.5f)) / float(size.x),
                           (float(y) + 0.5f) / float(size.y)};
             const int first = start + y * size.x + x;
             to.write(size_t(first), size.x - x,
-                     filter(from, is_srgb, finer, {Wrap::kClamp, Wrap::kClamp}, false, uv));
+                     is_halved ? from.blend({corner, corner + finer.width, 1, 0.5f, 0.5f}, is_srgb)
+                               : filter(from, is_srgb, finer, {Wrap::kClamp, Wrap::kClamp}, false, uv));
         }
     }
-}
-
-void for_each_band(int rows, const std::function<void(int begin, int end)>& work) {
-    parallel_chunks(size_t(rows), kBandRows, [&](size_t begin, size_t end) { work(int(begin), int(end)); });
 }
 
 TexelLayout layout_of_means(const StoredLevels& stored) {
@@ -51,45 +53,55 @@ TexelLayout layout_of_means(const StoredLevels& stored) {
 
 }  // namespace
 
+void SharedBands::finish(const std::function<void(int begin, int end)>& work) {
+    const auto finish_band = [&](size_t i) {
+        std::call_once(bands_[i], work, int(i) * kRows, min(int(i + 1) * kRows, rows_));
+    };
+    for (size_t i = next_++; i < bands_.size(); i = next_++) finish_band(i);
+    for (size_t i = 0; i < bands_.size(); ++i) finish_band(i);
+}
+
 MipChain::MipChain(std::shared_ptr<const StoredLevels> stored, bool is_srgb)
     : stored_(std::move(stored)),
       is_srgb_(is_srgb),
       mip_count_(stored_->mip_count > 0
                      ? stored_->mip_count
                      : max(1, int(std::bit_width(unsigned(max(stored_->size.x, stored_->size.y)))) - 1)),
-      starts_{0, 0} {
+      starts_{0, 0},
+      first_(size_of(1).y),
+      second_(mip_count_ > 1 ? size_of(2).y : 0) {
     for (int level = 1; level <= mip_count_; ++level)
         starts_.push_back(starts_.back() + size_of(level).x * size_of(level).y);
 }
 
-void MipChain::make_further_mips() const {
-    made_ = Texels(layout_of_means(*stored_), size_t(starts_.back()));
-    if (mip_count_ < 2) return;
-    // From as much of level 1 as each band reads, which is then thrown away.
+void MipChain::make_second_mip_alone(int begin, int end) const {
     const Vec2i first = size_of(1);
-    for_each_band(size_of(2).y, [&](int begin, int end) {
-        const int low = max(2 * begin - 1, 0), high = min(2 * end + 2, first.y);
-        Texels band(made_.layout(), size_t(high - low) * size_t(first.x));
-        shrink(stored_->finest, is_srgb_, place_of(0), band, -low * first.x, first, low, high);
-        shrink(band, false, {first.x, first.y, -low * first.x}, made_, starts_[2], size_of(2), begin, end);
-    });
-    for (int level = 3; level <= mip_count_; ++level)
-        shrink(made_, false, place_of(level - 1), made_, starts_[size_t(level)], size_of(level), 0,
-               size_of(level).y);
+    const int low = max(2 * begin - 1, 0), high = min(2 * end + 2, first.y);
+    Texels band(made_.layout(), size_t(high - low) * size_t(first.x));
+    shrink(stored_->finest, is_srgb_, place_of(0), band, -low * first.x, first, low, high);
+    shrink(band, false, {first.x, first.y, -low * first.x}, made_, starts_[2], size_of(2), begin, end);
 }
 
-void MipChain::make_first_mip() const {
-    for_each_band(size_of(1).y, [&](int begin, int end) {
-        shrink(stored_->finest, is_srgb_, place_of(0), made_, 0, size_of(1), begin, end);
+void MipChain::make_mips(int finest) const {
+    const auto make_rows = [&](int level, int begin, int end) {
+        shrink(level == 1 ? stored_->finest : made_, level == 1 && is_srgb_, place_of(level - 1), made_,
+               starts_[size_t(level)], size_of(level), begin, end);
+    };
+    if (starts_[2] <= kMostTexelsKeptUnread) finest = 1;
+    std::call_once(allocated_, [&] { made_ = Texels(layout_of_means(*stored_), size_t(starts_.back())); });
+    if (finest == 1) first_.finish([&](int begin, int end) { make_rows(1, begin, end); });
+    second_.finish([&](int begin, int end) {
+        finest == 1 ? make_rows(2, begin, end) : make_second_mip_alone(begin, end);
     });
+    std::call_once(rest_, [&] {
+        for (int level = 3; level <= mip_count_; ++level) make_rows(level, 0, size_of(level).y);
+    });
+    finest_made_ = finest;
 }
 
 MipChain::Level MipChain::find_mips(Int level) const {
     level = clamp(level, 1, mip_count_);
-    if (stored_->mip_count == 0) {
-        std::call_once(further_made_, [this] { make_further_mips(); });
-        if (any(level == 1)) std::call_once(first_made_, [this] { make_first_mip(); });
-    }
+    if (stored_->mip_count == 0 && any(level < finest_made_.load())) make_mips(any(level == 1) ? 1 : 2);
     if (all(level == level[0])) return place_of(level[0]);
     return {max(Int(stored_->size.x) >> level, 1), max(Int(stored_->size.y) >> level, 1),
             gather(starts_.data(), level)};

@@ -1,6 +1,8 @@
 // A texture's levels, and one read of them.
 #pragma once
 
+#include <atomic>
+#include <functional>
 #include <mutex>
 
 #include "image/texels.h"
@@ -28,6 +30,21 @@ TEHON_INLINE Int wrapped(Wrap wrap, Float i, Float size) {
     }
     return nearest_int(clamp(i, 0, size - 1));
 }
+
+/// Work on the rows of a level, which is done once. Each thread that needs the result takes a share.
+class SharedBands {
+public:
+    explicit SharedBands(int rows) : rows_(rows), bands_(size_t((rows + kRows - 1) / kRows)) {}
+
+    void finish(const std::function<void(int begin, int end)>& work);
+
+private:
+    static constexpr int kRows = 16;
+
+    int rows_;
+    std::vector<std::once_flag> bands_;
+    std::atomic<size_t> next_ = 0;
+};
 
 /// The levels that a file lacks are made when they are first read: means in linear light, which are kept in
 /// 16 bits for an integer picture, since 8 would round them.
@@ -59,16 +76,18 @@ private:
     Level place_of(int level) const { return {size_of(level).x, size_of(level).y, starts_[size_t(level)]}; }
     /// Of levels 1 and up, which it makes if need be.
     Level find_mips(Int level) const;
-    void make_first_mip() const;
-    void make_further_mips() const;
+    /// Makes the levels from `finest` on, which is 1 or 2.
+    void make_mips(int finest) const;
+    void make_second_mip_alone(int begin, int end) const;
 
     std::shared_ptr<const StoredLevels> stored_;
     bool is_srgb_;
     int mip_count_;
     std::vector<int32_t> starts_;
     mutable Texels made_;
-    /// Level 1 is three quarters of the mips, and a texture that is seen from afar never needs it.
-    mutable std::once_flag first_made_, further_made_;
+    mutable SharedBands first_, second_;
+    mutable std::once_flag allocated_, rest_;
+    mutable std::atomic<int> finest_made_ = std::numeric_limits<int>::max();
 };
 
 }  // namespace tehon

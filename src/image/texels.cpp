@@ -14,18 +14,33 @@ constexpr float kUnormStep = 1.f / 65535;
 
 Int unorm16_of(Float value) { return nearest_int(saturate(value) * 65535); }
 
-/// The linear value of each code up to `kTop`.
+/// The linear value of each code up to `kTop`, in 16 bits.
 template <int kTop>
-const float* srgb_table() {
-    static const std::vector<float> kTable = [] {
-        std::vector<float> table(kTop + 1);
-        for (int code = 0; code <= kTop; code += kLanes) {
-            const Float linear = linear_from_srgb((Float::iota() + float(code)) / kTop);
-            (to_float(unorm16_of(linear)) * kUnormStep).store(&table[size_t(code)]);
-        }
-        return table;
-    }();
-    return kTable.data();
+std::vector<uint16_t> srgb_table() {
+    std::vector<uint16_t> table(kTop + 2);
+    for (int code = 0; code <= kTop; code += kLanes) {
+        const Int linear = unorm16_of(linear_from_srgb((Float::iota() + float(code)) / kTop));
+        for (int lane = 0; lane < kLanes; ++lane) table[size_t(code) + size_t(lane)] = uint16_t(linear[lane]);
+    }
+    return table;
+}
+
+/// In the low half of each lane.
+template <int kTop>
+TEHON_INLINE Int look_up(const uint16_t* table, Int code) {
+#if HWY_TARGET <= HWY_AVX3
+    // Eight registers hold the whole table, and picking from them takes a fraction of a gather's time.
+    if constexpr (kTop == 255) {
+        const auto among_64 = [&](ptrdiff_t first) {
+            return Int(hn::Vec<Int::Tag>{_mm512_permutex2var_epi16(
+                _mm512_loadu_si512(table + first), code.raw.raw, _mm512_loadu_si512(table + first + 32))});
+        };
+        const Mask is_odd = (code & 64) != 0;
+        return select(code > 127, select(is_odd, among_64(192), among_64(128)),
+                      select(is_odd, among_64(64), among_64(0)));
+    }
+#endif
+    return hn::GatherOffset(Int::Tag(), reinterpret_cast<const int32_t*>(table), (code + code).raw);
 }
 
 const hn::Rebind<uint16_t, LaneTag<float>> kShorts;
@@ -42,19 +57,27 @@ Int half_of(Float value) {
 template <SampleType kType, int kChannels>
 struct Layout {
     static constexpr int kSampleBytes = int(bytes_of(kType)), kColors = kChannels < 3 ? 1 : 3;
+    static constexpr int kTop = kType == kUnorm8 ? 255 : 65535;
     using Texel = std::array<Float, kChannels>;
 
-    TEHON_INLINE static Float value_of(Int word, int first_bit, bool is_srgb) {
+    static const uint16_t* table_if(bool is_srgb) {
+        if (!is_srgb) return nullptr;
+        static const std::vector<uint16_t> kTable = srgb_table<kTop>();
+        return kTable.data();
+    }
+
+    TEHON_INLINE static Float value_of(Int word, int first_bit, const uint16_t* srgb) {
         if constexpr (kType == kFloat) return bits_as<Float>(word);
-        constexpr int kTop = kType == kUnorm8 ? 255 : 65535;
         const Int code = (word >> first_bit) & kTop;
         if constexpr (kType == kHalf) return from_half(code);
-        return is_srgb ? gather(srgb_table<kTop>(), code) : to_float(code) * (65535 / kTop) * kUnormStep;
+        if (srgb != nullptr) return to_float(look_up<kTop>(srgb, code) & 0xffff) * kUnormStep;
+        return to_float(code) * (65535 / kTop) * kUnormStep;
     }
 
     /// `kCount` texels in a row. One load for each lane brings in 16 bytes, which mostly hold both of a pair.
     template <int kCount>
-    TEHON_INLINE static std::array<Texel, kCount> load(const uint8_t* bytes, Int first, bool is_srgb) {
+    TEHON_INLINE static std::array<Texel, kCount> load(const uint8_t* bytes, Int first,
+                                                       const uint16_t* srgb) {
         RowPointers rows;
         for (int lane = 0; lane < kLanes; ++lane)
             rows[lane] = reinterpret_cast<const float*>(bytes + size_t(uint32_t(first[lane])) * kChannels *
@@ -65,14 +88,15 @@ struct Layout {
         for (int i = 0; i < kCount * kChannels; ++i) {
             const int byte = i * kSampleBytes, word = byte % 16 / 4;
             const Vec4& four = words[byte / 16];
-            texels[i / kChannels][i % kChannels] = value_of(bits_as<Int>(word == 3 ? four.w : four.xyz[word]),
-                                                            byte % 4 * 8, is_srgb && i % kChannels < kColors);
+            texels[i / kChannels][i % kChannels] =
+                value_of(bits_as<Int>(word == 3 ? four.w : four.xyz[word]), byte % 4 * 8,
+                         i % kChannels < kColors ? srgb : nullptr);
         }
         return texels;
     }
 
-    [[gnu::noinline]] static Texel load_one(const uint8_t* bytes, Int texel, bool is_srgb) {
-        return load<1>(bytes, texel, is_srgb)[0];
+    [[gnu::noinline]] static Texel load_one(const uint8_t* bytes, Int texel, const uint16_t* srgb) {
+        return load<1>(bytes, texel, srgb)[0];
     }
 
     TEHON_INLINE static Texel mix(Texel a, const Texel& b, Float share) {
@@ -84,17 +108,17 @@ struct Layout {
         return {{t[0], t[kColors / 2], t[kColors - 1]}, kChannels > kColors ? t.back() : 1};
     }
 
-    static Vec4 read(const uint8_t* bytes, Int texel, bool is_srgb) {
-        return rgba(load_one(bytes, texel, is_srgb));
+    static Vec4 read(const uint8_t* bytes, Int texel, const uint16_t* srgb) {
+        return rgba(load_one(bytes, texel, srgb));
     }
 
-    static Vec4 blend(const uint8_t* bytes, const BilinearTaps& taps, bool is_srgb) {
+    static Vec4 blend(const uint8_t* bytes, const BilinearTaps& taps, const uint16_t* srgb) {
         const bool are_pairs = all(taps.to_right == 1);
         const auto row = [&](Int left) __attribute__((always_inline)) {
             if (!are_pairs)
-                return mix(load_one(bytes, left, is_srgb), load_one(bytes, left + taps.to_right, is_srgb),
+                return mix(load_one(bytes, left, srgb), load_one(bytes, left + taps.to_right, srgb),
                            taps.across);
-            const auto [first, second] = load<2>(bytes, left, is_srgb);
+            const auto [first, second] = load<2>(bytes, left, srgb);
             return mix(first, second, taps.across);
         };
         return rgba(mix(row(taps.bottom), row(taps.top), taps.up));
@@ -134,11 +158,13 @@ void Texels::write(size_t first, int count, const Vec4& values) {
 }
 
 Vec4 Texels::read(Int texel, bool is_srgb) const {
-    return with_layout(layout_, [&](auto layout) { return layout.read(bytes_.data(), texel, is_srgb); });
+    return with_layout(
+        layout_, [&](auto layout) { return layout.read(bytes_.data(), texel, layout.table_if(is_srgb)); });
 }
 
 Vec4 Texels::blend(const BilinearTaps& taps, bool is_srgb) const {
-    return with_layout(layout_, [&](auto layout) { return layout.blend(bytes_.data(), taps, is_srgb); });
+    return with_layout(
+        layout_, [&](auto layout) { return layout.blend(bytes_.data(), taps, layout.table_if(is_srgb)); });
 }
 
 }  // namespace tehon
