@@ -9,7 +9,7 @@ namespace tehon {
 /// Values come as they are stored, integers scaled to [0, 1], with straight alpha. Only an EXR in other
 /// primaries is converted, and only if it `holds_colors`.
 Image decode_image(std::string_view bytes, const std::string& name, bool holds_colors = true);
-/// The same, leaving plain integers as they are.
+/// The same, for a texture: plain integers are left as they are, and a JPEG's metadata is not read.
 StoredPicture decode_picture(std::string_view bytes, const std::string& name, bool holds_colors);
 Image read_image(const Path& path);
 

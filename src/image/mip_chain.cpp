@@ -9,8 +9,8 @@ namespace {
 /// size it is not kept until it is read.
 constexpr int kMostTexelsKeptUnread = 512 * 512;
 
-Vec4 filter(const Texels& texels, bool is_srgb, const MipChain::Level& level, const Sampler& sampler,
-            Mask point, Vec2 uv) {
+TEHON_INLINE Vec4 filter(const Texels& texels, bool is_srgb, const MipChain::Level& level,
+                         const Sampler& sampler, Mask point, Vec2 uv) {
     const Vec2 size{to_float(level.width), to_float(level.height)};
     const Float shift = keep(!point, Float(0.5f));
     const Vec2 position = uv * size - Vec2{shift, shift};
@@ -99,7 +99,7 @@ void MipChain::make_mips(int finest) const {
     finest_made_ = finest;
 }
 
-MipChain::Level MipChain::find_mips(Int level) const {
+TEHON_INLINE MipChain::Level MipChain::find_mips(Int level) const {
     level = clamp(level, 1, mip_count_);
     if (stored_->mip_count == 0 && any(level < finest_made_.load())) make_mips(any(level == 1) ? 1 : 2);
     if (all(level == level[0])) return place_of(level[0]);

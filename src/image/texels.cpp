@@ -16,7 +16,7 @@ Int unorm16_of(Float value) { return nearest_int(saturate(value) * 65535); }
 
 /// The linear value of each code up to `kTop`, in 16 bits.
 template <int kTop>
-std::vector<uint16_t> srgb_table() {
+std::vector<uint16_t> make_srgb_table() {
     std::vector<uint16_t> table(kTop + 2);
     for (int code = 0; code <= kTop; code += kLanes) {
         const Int linear = unorm16_of(linear_from_srgb((Float::iota() + float(code)) / kTop));
@@ -25,13 +25,19 @@ std::vector<uint16_t> srgb_table() {
     return table;
 }
 
+template <int kTop>
+const uint16_t* srgb_table() {
+    static const std::vector<uint16_t> kTable = make_srgb_table<kTop>();
+    return kTable.data();
+}
+
 /// In the low half of each lane.
 template <int kTop>
 TEHON_INLINE Int look_up(const uint16_t* table, Int code) {
 #if HWY_TARGET <= HWY_AVX3
     // Eight registers hold the whole table, and picking from them takes a fraction of a gather's time.
     if constexpr (kTop == 255) {
-        const auto among_64 = [&](ptrdiff_t first) {
+        const auto among_64 = [&](ptrdiff_t first) __attribute__((always_inline)) {
             return Int(hn::Vec<Int::Tag>{_mm512_permutex2var_epi16(
                 _mm512_loadu_si512(table + first), code.raw.raw, _mm512_loadu_si512(table + first + 32))});
         };
@@ -54,74 +60,56 @@ Int half_of(Float value) {
     return hn::PromoteTo(Int::Tag(), hn::BitCast(kShorts, hn::DemoteTo(kHalves, value.raw)));
 }
 
-template <SampleType kType, int kChannels>
+template <SampleType kType, int kChannels, bool kIsSrgb>
 struct Layout {
     static constexpr int kSampleBytes = int(bytes_of(kType)), kColors = kChannels < 3 ? 1 : 3;
     static constexpr int kTop = kType == kUnorm8 ? 255 : 65535;
     using Texel = std::array<Float, kChannels>;
 
-    static const uint16_t* table_if(bool is_srgb) {
-        if (!is_srgb) return nullptr;
-        static const std::vector<uint16_t> kTable = srgb_table<kTop>();
-        return kTable.data();
-    }
-
-    TEHON_INLINE static Float value_of(Int word, int first_bit, const uint16_t* srgb) {
+    TEHON_INLINE static Float value_of(Int word, int first_bit, bool is_color, const uint16_t* srgb) {
         if constexpr (kType == kFloat) return bits_as<Float>(word);
         const Int code = (word >> first_bit) & kTop;
         if constexpr (kType == kHalf) return from_half(code);
-        if (srgb != nullptr) return to_float(look_up<kTop>(srgb, code) & 0xffff) * kUnormStep;
+        if (kIsSrgb && is_color) return to_float(look_up<kTop>(srgb, code) & 0xffff) * kUnormStep;
         return to_float(code) * (65535 / kTop) * kUnormStep;
     }
 
     /// `kCount` texels in a row. One load for each lane brings in 16 bytes, which mostly hold both of a pair.
     template <int kCount>
-    TEHON_INLINE static std::array<Texel, kCount> load(const uint8_t* bytes, Int first,
-                                                       const uint16_t* srgb) {
-        RowPointers rows;
-        for (int lane = 0; lane < kLanes; ++lane)
-            rows[lane] = reinterpret_cast<const float*>(bytes + size_t(uint32_t(first[lane])) * kChannels *
-                                                                    kSampleBytes);
+    TEHON_INLINE static std::array<Texel, kCount> load(const uint8_t* bytes, Int first) {
+        const uint16_t* srgb = kIsSrgb ? srgb_table<kTop>() : nullptr;
+        using Sample = std::array<uint8_t, kSampleBytes>;
+        const RowPointers rows = rows_from(reinterpret_cast<const Sample*>(bytes), first * kChannels);
         const std::array<Vec4, 2> words{load_rows(rows), load_rows(rows, 4)};
         std::array<Texel, kCount> texels;
 #pragma GCC unroll 8
         for (int i = 0; i < kCount * kChannels; ++i) {
             const int byte = i * kSampleBytes, word = byte % 16 / 4;
             const Vec4& four = words[byte / 16];
-            texels[i / kChannels][i % kChannels] =
-                value_of(bits_as<Int>(word == 3 ? four.w : four.xyz[word]), byte % 4 * 8,
-                         i % kChannels < kColors ? srgb : nullptr);
+            texels[i / kChannels][i % kChannels] = value_of(bits_as<Int>(word == 3 ? four.w : four.xyz[word]),
+                                                            byte % 4 * 8, i % kChannels < kColors, srgb);
         }
         return texels;
-    }
-
-    [[gnu::noinline]] static Texel load_one(const uint8_t* bytes, Int texel, const uint16_t* srgb) {
-        return load<1>(bytes, texel, srgb)[0];
-    }
-
-    TEHON_INLINE static Texel mix(Texel a, const Texel& b, Float share) {
-        for (int c = 0; c < kChannels; ++c) a[c] = lerp(a[c], b[c], share);
-        return a;
     }
 
     TEHON_INLINE static Vec4 rgba(const Texel& t) {
         return {{t[0], t[kColors / 2], t[kColors - 1]}, kChannels > kColors ? t.back() : 1};
     }
 
-    static Vec4 read(const uint8_t* bytes, Int texel, const uint16_t* srgb) {
-        return rgba(load_one(bytes, texel, srgb));
+    [[gnu::noinline]] static Vec4 read(const uint8_t* bytes, Int texel) {
+        return rgba(load<1>(bytes, texel)[0]);
     }
 
-    static Vec4 blend(const uint8_t* bytes, const BilinearTaps& taps, const uint16_t* srgb) {
-        const bool are_pairs = all(taps.to_right == 1);
-        const auto row = [&](Int left) __attribute__((always_inline)) {
-            if (!are_pairs)
-                return mix(load_one(bytes, left, srgb), load_one(bytes, left + taps.to_right, srgb),
-                           taps.across);
-            const auto [first, second] = load<2>(bytes, left, srgb);
-            return mix(first, second, taps.across);
+    [[gnu::noinline]] static Vec4 blend(const uint8_t* bytes, const BilinearTaps& taps) {
+        if (all(taps.to_right == 1)) {
+            const auto bottom = load<2>(bytes, taps.bottom), top = load<2>(bytes, taps.top);
+            return lerp(lerp(rgba(bottom[0]), rgba(bottom[1]), taps.across),
+                        lerp(rgba(top[0]), rgba(top[1]), taps.across), taps.up);
+        }
+        const auto row = [&](Int left) {
+            return lerp(read(bytes, left), read(bytes, left + taps.to_right), taps.across);
         };
-        return rgba(mix(row(taps.bottom), row(taps.top), taps.up));
+        return lerp(row(taps.bottom), row(taps.top), taps.up);
     }
 
     static void write(uint8_t* bytes, int count, const Vec4& values) {
@@ -141,30 +129,32 @@ struct Layout {
 
 /// Calls `work` with the Layout.
 template <SampleType kType = kUnorm8, int kChannels = 4, class Work>
-TEHON_INLINE auto with_layout(const TexelLayout& layout, Work&& work) {
+TEHON_INLINE auto with_layout(const TexelLayout& layout, bool is_srgb, Work&& work) {
     if constexpr (kType != kFloat && kChannels == 4) {
-        if (layout.type != kType) return with_layout<static_cast<SampleType>(int(kType) + 1)>(layout, work);
+        if (layout.type != kType)
+            return with_layout<static_cast<SampleType>(int(kType) + 1)>(layout, is_srgb, work);
     }
     if constexpr (kChannels > 1) {
-        if (layout.channels != kChannels) return with_layout<kType, kChannels - 1>(layout, work);
+        if (layout.channels != kChannels) return with_layout<kType, kChannels - 1>(layout, is_srgb, work);
     }
-    return work(Layout<kType, kChannels>());
+    if constexpr (kType <= kUnorm16) {
+        if (is_srgb) return work(Layout<kType, kChannels, true>());
+    }
+    return work(Layout<kType, kChannels, false>());
 }
 
 }  // namespace
 
 void Texels::write(size_t first, int count, const Vec4& values) {
-    with_layout(layout_, [&](auto layout) { layout.write(at(first), min(count, kLanes), values); });
+    with_layout(layout_, false, [&](auto layout) { layout.write(at(first), min(count, kLanes), values); });
 }
 
 Vec4 Texels::read(Int texel, bool is_srgb) const {
-    return with_layout(
-        layout_, [&](auto layout) { return layout.read(bytes_.data(), texel, layout.table_if(is_srgb)); });
+    return with_layout(layout_, is_srgb, [&](auto layout) { return layout.read(bytes_.data(), texel); });
 }
 
 Vec4 Texels::blend(const BilinearTaps& taps, bool is_srgb) const {
-    return with_layout(
-        layout_, [&](auto layout) { return layout.blend(bytes_.data(), taps, layout.table_if(is_srgb)); });
+    return with_layout(layout_, is_srgb, [&](auto layout) { return layout.blend(bytes_.data(), taps); });
 }
 
 }  // namespace tehon

@@ -45,7 +45,7 @@ TEHON_INLINE Vec4 transposed(Register a, Register b, Register c, Register d) {
 /// Floats `offset` to `offset + 3` of each lane's record. One load a lane and a transpose cost a fraction
 /// of four hardware gathers.
 TEHON_INLINE Vec4 load_rows(const RowPointers& rows, int offset = 0) {
-    const auto row = [&](int i) {
+    const auto row = [&](int i) __attribute__((always_inline)) {
         return detail::every_fourth_row(LaneTag<float>(), rows.data() + i, offset);
     };
     return detail::transposed(row(0), row(1), row(2), row(3));
@@ -70,12 +70,27 @@ TEHON_INLINE const float* as_row(const Record& record) {
     return reinterpret_cast<const float*>(&record);
 }
 
-/// Every lane's index must be valid.
+/// Every lane's index must be valid. A row may run on past its element.
+template <class Element>
+TEHON_INLINE RowPointers rows_from(const Element* table, Int index) {
+    alignas(Int) std::array<int32_t, kLanes> indices;
+    index.store(indices.data());
+    // Both keep the compiler from picking lanes out of a register, which is slower than loading them.
+    asm("" : "+m"(indices));
+    RowPointers rows;
+#pragma GCC unroll 16
+    for (int lane = 0; lane < kLanes; ++lane) {
+        ptrdiff_t own = indices[lane];
+        asm("" : "+r"(own));
+        rows[lane] = reinterpret_cast<const float*>(table + own);
+    }
+    return rows;
+}
+
 template <class Record>
 TEHON_INLINE RowPointers rows_at(const Record* table, Int index) {
-    RowPointers rows;
-    for (int lane = 0; lane < kLanes; ++lane) rows[lane] = as_row(table[index[lane]]);
-    return rows;
+    static_assert(sizeof(Record) >= 4 * sizeof(float));
+    return rows_from(table, index);
 }
 
 }  // namespace tehon

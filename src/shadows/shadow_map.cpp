@@ -90,11 +90,7 @@ Float ShadowMap::tent(const Vec3& p, Mask lanes) const {
     std::array<std::array<Int, kPairs>, 2 * kPairs> texels;
     DepthRange range;
     for (int y = 0; y < 2 * kPairs; ++y) {
-        const uint16_t* row = depths_.data() + ptrdiff_t{y} * stride_;
-        RowPointers rows;
-        for (int lane = 0; lane < kLanes; ++lane)
-            rows[lane] = reinterpret_cast<const float*>(row + index[lane]);
-        const Vec4 words = load_rows(rows);
+        const Vec4 words = load_rows(rows_from(depths_.data() + ptrdiff_t{y} * stride_, index));
         for (int i = 0; i < kPairs; ++i)
             range.include(texels[y][i] = bits_as<Int>(i == 3 ? words.w : words.xyz[i]));
     }
