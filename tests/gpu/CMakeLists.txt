@@ -25,6 +25,7 @@ add_library(tehon-gpu-renderer OBJECT
     src/context.cpp
     src/culling.cpp
     src/draw.cpp
+    src/draw_order.cpp
     src/fog_pass.cpp
     src/image.cpp
     src/main.cpp
@@ -32,11 +33,13 @@ add_library(tehon-gpu-renderer OBJECT
     src/probe_file.cpp
     src/probe_textures.cpp
     src/program.cpp
+    src/render_state.cpp
     src/renderer.cpp
     src/scene_file.cpp
     src/scene_programs.cpp
     src/shader_source.cpp
     src/shadow_pass.cpp
+    src/state_keys.cpp
     src/table.cpp
     src/target.cpp
     src/textures.cpp

@@ -4,4 +4,7 @@
 
 out vec4 color;
 
-void main() { color = vec4(shade_fragment(gl_FrontFacing ? varyings.normal : -varyings.normal), ALPHA); }
+void main() {
+    vec3 light = shade_fragment(gl_FrontFacing ? varyings.normal : -varyings.normal);
+    color = vec4(for_target(light), fragment_alpha(SURFACE_BLENDS, SURFACE_COVERS));
+}

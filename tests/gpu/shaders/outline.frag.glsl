@@ -6,5 +6,5 @@ out vec4 color;
 
 void main() {
     vec3 lighting = mix(vec3(1.0), shade_fragment(varyings.normal), OUTLINE.lighting_mix);
-    color = vec4(OUTLINE.color * lighting, ALPHA);
+    color = vec4(for_target(OUTLINE.color * lighting), fragment_alpha(OUTLINE_BLENDS, OUTLINE_COVERS));
 }

@@ -14,6 +14,7 @@ const int ACCUMULATE = 0, STEPPED = 1;
 const int NO_OFFSET = 0, GRADIENT_NOISE = 1, BAYER = 2;
 const int BILINEAR = 0, DEPTH_AWARE = 1, NEAREST_DEPTH = 2;
 const int NO_LEAK_REDUCTION = 0, PERFORMANCE = 1, QUALITY = 2;
+const int SRGB = 0, UNITY_NEUTRAL = 1, ACES_NARKOWICZ = 2, KHRONOS_PBR_NEUTRAL = 3;
 
 // Texture units. GLSL 4.3 takes only literals in a layout.
 #define DEPTH_UNIT 0

@@ -14,8 +14,12 @@ std::vector<Bug> all_bugs() {
     for (const std::string& name : root.keys()) {
         bugs.push_back(root.within(name, [&](Table& table) {
             const auto text = [&](std::string_view key) { return table.get<std::string>(key); };
-            return Bug{name,           text("description"), text("scene"),
-                       text("shader"), text("correct"),     text("faulty")};
+            return Bug{name,
+                       text("description"),
+                       text("scene"),
+                       table.get<std::string>("shader", ""),
+                       text("correct"),
+                       text("faulty")};
         }));
     }
     return bugs;
@@ -29,12 +33,14 @@ Bug find_bug(std::string_view name) {
 }
 
 std::string plant(const Bug& bug, std::string source) {
-    const std::size_t start = source.find(bug.correct);
-    if (start == std::string::npos || start != source.rfind(bug.correct)) {
-        throw InputError("bugs.toml: {}: \"{}\" must occur exactly once in {}", bug.name, bug.correct,
-                         bug.shader);
+    const std::size_t first = source.find(bug.correct);
+    if (first == std::string::npos || (!bug.shader.empty() && first != source.rfind(bug.correct))) {
+        throw InputError("bugs.toml: {}: \"{}\" must occur {}", bug.name, bug.correct,
+                         bug.shader.empty() ? "in the scene" : "exactly once in " + bug.shader);
     }
-    source.replace(start, bug.correct.size(), bug.faulty);
+    for (std::size_t at = first; at != std::string::npos;
+         at = source.find(bug.correct, at + bug.faulty.size()))
+        source.replace(at, bug.correct.size(), bug.faulty);
     return source;
 }
 

@@ -133,10 +133,18 @@ std::string shadow_constants(const Shadows& shadows) {
     return text;
 }
 
+std::string state_constants(const std::string& prefix, const RenderState& state) {
+    return constant(prefix + "_BLENDS", state.blend.has_value()) +
+           constant(prefix + "_COVERS", state.alpha_to_coverage);
+}
+
 std::string material_constants(const Material& material) {
     std::string text = constant("MATERIAL", material.shading);
     text += constant("COLOR", material.color);
     text += constant("ALPHA", material.alpha);
+    text += constant("ALPHA_CUTOFF", material.alpha_cutoff.value_or(-1));
+    text += state_constants("SURFACE", material.state);
+    text += state_constants("OUTLINE", material.outline.value_or(Outline{}).state);
     text += constant("EMISSION", material.emission);
     text += constant("MTOON_FACTORS", material.mtoon);
     text += constant("OUTLINE", material.outline.value_or(Outline{}));
@@ -172,6 +180,10 @@ std::string scene_constants(const Scene& scene, int shadow_triangles) {
     std::string text = constant("SIZE", scene.size);
     text += constant("SHADOW_TRIANGLES", shadow_triangles);
     text += constant("ROWS_FROM_BOTTOM", scene.rows_from_bottom);
+    text += constant("MULTISAMPLED", scene.samples > 1);
+    text += constant("CANVAS", scene.format == Format::canvas);
+    text += constant("DISPLAY", scene.display);
+    text += constant("EXPOSURE", std::exp2(scene.exposure_stops));
     text += shadow_constants(scene.shadows);
     text += camera_constants(scene.camera);
     text += light_constants(scene.lights);

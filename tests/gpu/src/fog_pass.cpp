@@ -28,7 +28,7 @@ void FogPass::add_stage(GLuint program) {
 
 void FogPass::draw(const Target& target) const {
     target.bind_without_depth();
-    glDisable(GL_BLEND);
+    set_state({});
     glViewport(0, 0, buffer_size_.width, buffer_size_.height);
     for (const Stage& stage : stages_) {
         glBindFramebuffer(GL_FRAMEBUFFER, stage.framebuffer);
@@ -38,8 +38,9 @@ void FogPass::draw(const Target& target) const {
     }
 
     target.bind_without_depth();
-    glEnable(GL_BLEND);
-    glBlendFunc(GL_ONE, GL_SRC1_COLOR);
+    RenderState blended;
+    blended.blend = Blend{{GL_ONE, GL_SRC1_COLOR}, {}};
+    set_state(blended);
     submit(blend_);
 }
 

@@ -1,5 +1,6 @@
 #include "image.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <fstream>
@@ -11,10 +12,6 @@ namespace gpu {
 namespace {
 
 constexpr unsigned largest_side = 16384;  // what every OpenGL 4.3 driver takes
-
-std::uint8_t srgb_from_linear(float c) {
-    return std::lround(255 * (c <= 0.0031308 ? 12.92 * c : 1.055 * std::pow(c, 1 / 2.4) - 0.055));
-}
 
 }  // namespace
 
@@ -51,6 +48,11 @@ Image halve(const Image& image) {
         }
     }
     return half;
+}
+
+std::uint8_t srgb_from_linear(float linear) {
+    const float c = std::clamp(linear, 0.0F, 1.0F);
+    return std::lround(255 * (c <= 0.0031308 ? 12.92 * c : 1.055 * std::pow(c, 1 / 2.4) - 0.055));
 }
 
 float linear_from_srgb(std::uint8_t code) {

@@ -18,6 +18,7 @@ Image load_ppm(const std::filesystem::path& path);
 /// The next mip level: 2 by 2 means in linear light.
 Image halve(const Image& image);
 
+std::uint8_t srgb_from_linear(float linear);
 float linear_from_srgb(std::uint8_t code);
 
 }  // namespace gpu

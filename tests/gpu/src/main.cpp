@@ -23,14 +23,15 @@ namespace {
 constexpr int exit_bad_input = 2;
 constexpr int exit_system_failed = 3;
 
-const std::map<std::string, GLenum> target_formats{{"float", GL_RGBA32F},
-                                                   {"half", GL_RGBA16F},
-                                                   {"r11g11b10", GL_R11F_G11F_B10F},
-                                                   {"srgb8", GL_SRGB8_ALPHA8}};
+const std::map<std::string, Format> target_formats{{"float", Format::float32},
+                                                   {"half", Format::half},
+                                                   {"r11g11b10", Format::r11g11b10},
+                                                   {"srgb8", Format::srgb8}};
 
 struct Options {
     std::string scene, output, bug, size;
     std::string target = "float";
+    std::vector<std::string> render_changes;
     int timed_frames = 0;
     Tuning tuning;
     bool list_bugs = false;
@@ -39,9 +40,11 @@ struct Options {
 void declare(CLI::App& app, Options& options) {
     app.add_option("scene", options.scene, "A tehon scene file")->check(CLI::ExistingFile);
     app.add_option("-o,--output", options.output, "The PFM image to write");
-    app.add_option("--bug", options.bug, "Plant this bug in the shaders");
+    app.add_option("--bug", options.bug, "Plant this bug");
     app.add_option("--size", options.size, "WxH, in place of the scene's size");
-    app.add_option("--target", options.target, "The format of the colour buffer")
+    app.add_option("--render", options.render_changes, "KEY=VALUE, in place of a key of the scene's [render]")
+        ->allow_extra_args(false);
+    app.add_option("--target", options.target, "The format of the colour buffer, if the scene names none")
         ->check(CLI::IsMember(target_formats));
     app.add_option("--time-frames", options.timed_frames, "Print the best time of this many frames, as JSON")
         ->check(CLI::PositiveNumber);
@@ -80,12 +83,13 @@ void render(const Options& options) {
         throw InputError("name a scene, and -o or --time-frames (see --help)");
     }
     const auto bug = options.bug.empty() ? std::nullopt : std::optional(find_bug(options.bug));
-    Scene scene = load_scene(options.scene);
+    Scene scene = load_scene(options.scene, options.render_changes, bug);
     if (!options.size.empty()) scene.size = parse_size(options.size);
     batch_objects(scene);
 
     const Context context;
-    const Target target(scene.size, target_formats.at(options.target), scene.samples);
+    const Target target(scene.size, scene.format.value_or(target_formats.at(options.target)), scene.samples,
+                        uses_stencil(scene));
     const Renderer renderer(scene, bug, options.tuning);
     renderer.draw(target);  // drivers finish compiling here, so this frame is not timed
     if (options.timed_frames > 0) {

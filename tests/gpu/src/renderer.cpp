@@ -12,16 +12,25 @@
 namespace gpu {
 namespace {
 
-void set_blending(const std::optional<Blend>& blend) {
-    // In the order of BlendFactor.
-    constexpr std::array<GLenum, 7> factors{
-        GL_ZERO,     GL_ONE, GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_SRC_COLOR, GL_ONE_MINUS_SRC_COLOR,
-        GL_DST_COLOR};
-    glDepthMask(!blend || blend->writes_depth);
-    blend ? glEnable(GL_BLEND) : glDisable(GL_BLEND);
-    if (blend)
-        glBlendFunc(factors.at(static_cast<int>(blend->source)),
-                    factors.at(static_cast<int>(blend->destination)));
+std::array<float, 4> clear_color(const Scene& scene) {
+    if (scene.transparent) return {};
+    const auto stored = [&](float c) {
+        return scene.format == Format::canvas ? srgb_from_linear(c) / 255.0F : c;
+    };
+    return {stored(scene.background.x), stored(scene.background.y), stored(scene.background.z), 1};
+}
+
+/// A lone field that fills the screen has nothing to hide or be hidden by.
+bool needs_depth(const Scene& scene) {
+    return scene.fog || scene.samples > 1 || scene.objects.size() != 1 ||
+           !is_screen_field(scene.objects.front()) || scene.objects.front().material.state != RenderState{};
+}
+
+/// A prepass holds the objects up to the first for which this is false, and so leaves the picture as it is.
+bool suits_prepass(const Object& object) {
+    const Material& material = object.material;
+    return !object.field && !material.alpha_cutoff && material.state == RenderState{} &&
+           (!material.outline || material.outline->state == RenderState{});
 }
 
 int triangle_count(const Object& object) { return object.field ? 0 : object.mesh.indices.size() / 3; }
@@ -44,52 +53,54 @@ int upload_shadow_triangles(const Scene& scene) {
 }  // namespace
 
 Renderer::Renderer(const Scene& scene, const std::optional<Bug>& bug, Tuning tuning)
-    : background_(scene.background),
-      needs_depth_(scene.fog || scene.samples > 1 || scene.objects.size() != 1 ||
-                   !is_screen_field(scene.objects.front())) {
+    : clear_color_(clear_color(scene)), needs_depth_(needs_depth(scene)) {
     const ScenePrograms programs(scene, bug, upload_shadow_triangles(scene));
     if (scene.ambient.volume) upload_probes(scene.ambient.volume->file, tuning.byte_probes);
     const Frustum view = view_frustum(scene.camera, scene.size);
+    bool in_prepass = tuning.depth_prepass;
     int first_triangle = 0;
     for (const Object& object : scene.objects) {
-        if (!object.shadows_only) {
-            const GLuint program = programs.for_object(object, first_triangle);
-            const Draw draw = is_screen_field(object) ? screen_draw(program) : mesh_draw(program, object);
-            surfaces_.push_back({draw, object.material.blend, object.field ? Frustum{} : view});
-            if (tuning.depth_prepass && !object.field && !object.material.blend) {
-                surfaces_.back().in_prepass = true;
-                prepass_.push_back(surfaces_.back());
-                prepass_.back().draw.program = programs.for_depth(object);
-            }
-            if (object.material.outline) {
-                Surface hull{draw, object.material.blend, {}};
-                hull.draw.program = programs.for_outline(object, first_triangle);
-                hull.draw.cull = Cull::front;
-                surfaces_.push_back(hull);
-            }
-        }
+        in_prepass = in_prepass && suits_prepass(object);
+        if (!object.shadows_only) add_object(object, programs, first_triangle, view, in_prepass);
         first_triangle += triangle_count(object);
     }
     if (scene.shadows.method == ShadowMethod::map) shadows_.emplace(scene, programs);
     if (scene.fog) fog_.emplace(*scene.fog, scene.size, programs);
 }
 
+void Renderer::add_object(const Object& object, const ScenePrograms& programs, int first_triangle,
+                          const Frustum& view, bool in_prepass) {
+    const GLuint program = programs.for_object(object, first_triangle);
+    Surface surface{is_screen_field(object) ? screen_draw(program) : mesh_draw(program, object),
+                    object.material.state, object.field ? Frustum{} : view};
+    if (in_prepass) {
+        Surface& depth = prepass_.emplace_back(surface);
+        depth.draw.program = programs.for_depth(object);
+        depth.state.color_mask = {};
+        surface.state.writes_depth = false;
+    }
+    surfaces_.push_back(surface);
+    if (const auto& outline = object.material.outline) {
+        Surface hull{surface.draw, outline->state, {}};
+        hull.draw.program = programs.for_outline(object, first_triangle);
+        hull.draw.cull = Cull::front;
+        surfaces_.push_back(hull);
+    }
+}
+
 void Renderer::draw(const Target& target) const {
-    glEnable(GL_DEPTH_TEST);
-    glDepthFunc(GL_LEQUAL);
-    set_blending(std::nullopt);
     if (shadows_) shadows_->draw();
 
     needs_depth_ ? target.bind_with_depth() : target.bind_without_depth();
-    glClearColor(background_.x, background_.y, background_.z, 1);
-    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-    glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
-    for (const Surface& surface : prepass_) submit(surface.draw, surface.frustum);
-    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
-    for (const Surface& surface : surfaces_) {
-        set_blending(surface.blend);
-        if (surface.in_prepass) glDepthMask(GL_FALSE);
-        submit(surface.draw, surface.frustum);
+    set_state({});
+    const auto [red, green, blue, alpha] = clear_color_;
+    glClearColor(red, green, blue, alpha);
+    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    for (const auto* pass : {&prepass_, &surfaces_}) {
+        for (const Surface& surface : *pass) {
+            set_state(surface.state);
+            submit(surface.draw, surface.frustum);
+        }
     }
     target.resolve();
     if (fog_) fog_->draw(target);

@@ -29,12 +29,14 @@ public:
 private:
     struct Surface {
         Draw draw;
-        std::optional<Blend> blend;
+        RenderState state;
         Frustum frustum;
-        bool in_prepass = false;
     };
 
-    Vec3 background_;
+    void add_object(const Object& object, const ScenePrograms& programs, int first_triangle,
+                    const Frustum& view, bool in_prepass);
+
+    std::array<float, 4> clear_color_;
     bool needs_depth_;
     std::optional<ShadowPass> shadows_;
     std::vector<Surface> prepass_, surfaces_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <optional>
@@ -10,6 +11,7 @@
 #include "image.hpp"
 #include "mesh.hpp"
 #include "probe_file.hpp"
+#include "render_state.hpp"
 
 namespace gpu {
 
@@ -25,17 +27,10 @@ enum class FogModel { accumulate, stepped };
 enum class FogOffset { none, gradient_noise, bayer };
 enum class Upsampling { bilinear, depth_aware, nearest_depth };
 enum class LeakReduction { none, performance, quality };
+enum class Display { srgb, unity_neutral, aces_narkowicz, khronos_pbr_neutral };
 
 enum class Cull { back, front, off };
-enum class BlendFactor {
-    zero,
-    one,
-    source_alpha,
-    one_minus_source_alpha,
-    source_color,
-    one_minus_source_color,
-    destination_color
-};
+enum class Format { float32, half, r11g11b10, srgb8, canvas };
 
 struct Size {
     int width = 1920, height = 1080;
@@ -68,12 +63,7 @@ struct Outline {
     float width = 0;  ///< in metres, or as a share of the picture's height
     Vec3 color;
     float lighting_mix = 0;
-};
-
-struct Blend {
-    BlendFactor source = BlendFactor::source_alpha, destination = BlendFactor::one_minus_source_alpha;
-    bool writes_depth = false;
-    int queue = 0;
+    RenderState state;
 };
 
 struct Texture {
@@ -90,7 +80,9 @@ struct Material {
     Cull cull = Cull::back;
     MToon mtoon;
     std::optional<Texture> texture;
-    std::optional<Blend> blend;
+    std::optional<float> alpha_cutoff;
+    RenderState state;
+    int queue = 0;  ///< from 1000 up the render queue itself, and below that an offset
     std::optional<Outline> outline;
 };
 
@@ -182,14 +174,26 @@ struct Scene {
     Size size;
     int samples = 1;
     bool rows_from_bottom = false;
+    std::optional<Format> format;
+    Display display = Display::srgb;  ///< for a canvas, as is the exposure
+    float exposure_stops = 0;
+    bool sorts_by_depth = true;
     Camera camera;
     Vec3 background;
+    bool transparent = false;
     Probe ambient;
     Shadows shadows;
     std::vector<Light> lights;
     std::vector<Object> objects;  ///< in draw order
     std::optional<Fog> fog;
 };
+
+inline bool uses_stencil(const Scene& scene) {
+    return std::ranges::any_of(scene.objects, [](const Object& object) {
+        const Material& material = object.material;
+        return material.state.stencil || (material.outline && material.outline->state.stencil);
+    });
+}
 
 inline bool has_shadow_rays(const Scene& scene) { return scene.shadows.method == ShadowMethod::rays; }
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <fstream>
 #include <iterator>
-#include <list>
-#include <tuple>
 
+#include "draw_order.hpp"
 #include "error.hpp"
+#include "state_keys.hpp"
 #include "table.hpp"
 
 namespace gpu {
@@ -27,29 +27,49 @@ auto read_each(Table& root, std::string_view key, Read read) {
     });
 }
 
+std::string read_text(const fs::path& path) {
+    std::ifstream file(path);
+    return {std::istreambuf_iterator(file), {}};
+}
+
 fs::path read_path(Table& table, std::string_view key, const fs::path& folder) {
     fs::path path = folder / table.get<std::string>(key);
     if (!fs::is_regular_file(path)) table.fail(key, "there is no file " + path.string());
     return path;
 }
 
-struct Render {
-    Size size;
-    int samples;
-    bool rows_from_bottom;
-};
+void read_canvas(Table& table, Scene& scene) {
+    using enum Display;
+    scene.display = table.optional_choice<Display>("display", {{"srgb", srgb},
+                                                               {"unity-neutral", unity_neutral},
+                                                               {"aces-narkowicz", aces_narkowicz},
+                                                               {"khronos-pbr-neutral", khronos_pbr_neutral}});
+    scene.exposure_stops = table.get("exposure", scene.exposure_stops);
+}
 
-Render read_render(Table& table) {
+/// A scene with nothing in it yet.
+Scene read_render(Table& table) {
+    using enum Format;
+    Scene scene;
     table.optional_choice<bool>("mode", {{"shader", true}});
-    const Size fallback;
-    const auto [width, height] = table.get("size", std::array{fallback.width, fallback.height});
-    const bool rows_from_bottom =
-        table.optional_choice<bool>("row_origin", {{"top", false}, {"bottom", true}});
-    const int samples = table.get("msaa", 1);
-    if (samples != 1 && samples != 4) table.fail("msaa", "must be 1 or 4");
-    if (samples > 1 && !rows_from_bottom) table.fail("msaa", "needs row_origin = \"bottom\"");
+    const auto [width, height] = table.get("size", std::array{scene.size.width, scene.size.height});
+    scene.size = {width, height};
+    scene.rows_from_bottom = table.optional_choice<bool>("row_origin", {{"top", false}, {"bottom", true}});
+    scene.samples = table.get("msaa", 1);
+    if (scene.samples != 1 && scene.samples != 4) table.fail("msaa", "must be 1 or 4");
+    if (scene.samples > 1 && !scene.rows_from_bottom) table.fail("msaa", "needs row_origin = \"bottom\"");
     if (table.get("reversed_z", false)) table.fail("reversed_z", "OpenGL's depth is not reversed");
-    return {{width, height}, samples, rows_from_bottom};
+    scene.sorts_by_depth =
+        table.optional_choice<bool>("blend_order", {{"far-to-near", true}, {"file", false}});
+    if (table.has("target")) {
+        scene.format = table.choice<Format>("target", {{"float", float32},
+                                                       {"half", half},
+                                                       {"r11g11b10", r11g11b10},
+                                                       {"8-bit", srgb8},
+                                                       {"canvas", canvas}});
+    }
+    if (scene.format == canvas) read_canvas(table, scene);
+    return scene;
 }
 
 Camera read_camera(Table& table) {
@@ -70,11 +90,12 @@ Camera read_camera(Table& table) {
 struct Environment {
     Vec3 color;
     std::array<Vec3, 9> sh;
+    bool transparent;
 };
 
 Environment read_environment(Table& table) {
     const Vec3 color = table.get("color", Vec3{});
-    return {color, table.get("sh", std::array<Vec3, 9>{color})};
+    return {color, table.get("sh", std::array<Vec3, 9>{color}), table.get("transparent", false)};
 }
 
 /// These keys say how the file was baked, and do not change the picture.
@@ -185,33 +206,31 @@ MToon read_mtoon(Table& table) {
     return mtoon;
 }
 
-Outline read_outline(Table& table, Shading shading) {
+Outline read_outline(Table& table, const Material& material) {
     using enum OutlineSpace;
     return {.space = table.optional_choice<OutlineSpace>("space", {{"world", world}, {"screen", screen}}),
             .width = table.get<float>("width"),
             .color = table.get("color", Vec3{}),
-            .lighting_mix = table.get("lighting_mix", shading == Shading::mtoon ? 1.0F : 0.0F)};
+            .lighting_mix = table.get("lighting_mix", material.shading == Shading::mtoon ? 1.0F : 0.0F),
+            .state = read_state(table, material.state)};
 }
 
-BlendFactor read_blend_factor(Table& table, std::string_view key, BlendFactor fallback) {
-    using enum BlendFactor;
-    if (!table.has(key)) return fallback;
-    return table.choice<BlendFactor>(key, {{"Zero", zero},
-                                           {"One", one},
-                                           {"SrcAlpha", source_alpha},
-                                           {"OneMinusSrcAlpha", one_minus_source_alpha},
-                                           {"SrcColor", source_color},
-                                           {"OneMinusSrcColor", one_minus_source_color},
-                                           {"DstColor", destination_color}});
-}
-
-Blend read_blend(Table& table) {
-    Blend blend;
-    blend.source = read_blend_factor(table, "source_blend", blend.source);
-    blend.destination = read_blend_factor(table, "destination_blend", blend.destination);
-    blend.writes_depth = table.get("writes_depth", blend.writes_depth);
-    blend.queue = table.get("queue", blend.queue);
-    return blend;
+void read_transparency(Table& table, Material& material) {
+    enum class Mode { opaque, mask, blend };
+    const auto mode = table.optional_choice<Mode>(
+        "alpha_mode", {{"opaque", Mode::opaque}, {"mask", Mode::mask}, {"blend", Mode::blend}});
+    RenderState& state = material.state;
+    if (mode == Mode::blend) {
+        state.blend = Blend{};
+        state.writes_depth = false;
+    }
+    state = read_state(table, state);
+    if (state.blend && mode != Mode::blend && table.has("alpha_mode"))
+        table.fail("alpha_mode", "must be \"blend\" beside a blend key");
+    if (mode == Mode::mask) material.alpha_cutoff = table.get("alpha_cutoff", 0.5F);
+    if (mode == Mode::mask || state.blend || state.alpha_to_coverage)
+        material.alpha = table.get("alpha", material.alpha);
+    material.queue = table.get("queue", material.queue);
 }
 
 Texture read_texture(Table& table, const fs::path& folder) {
@@ -231,15 +250,12 @@ Material read_material(Table& table, const fs::path& folder) {
     material.cull = table.optional_choice<Cull>(
         "cull", {{"back", Cull::back}, {"front", Cull::front}, {"off", Cull::off}});
     if (material.shading == mtoon) material.mtoon = read_mtoon(table);
-    if (table.optional_choice<bool>("alpha_mode", {{"opaque", false}, {"blend", true}})) {
-        material.alpha = table.get("alpha", material.alpha);
-        material.blend = read_blend(table);
-    }
+    read_transparency(table, material);
     if (table.has("texture"))
         material.texture = table.within("texture", [&](Table& inner) { return read_texture(inner, folder); });
     if (table.has("outline"))
         material.outline =
-            table.within("outline", [&](Table& inner) { return read_outline(inner, material.shading); });
+            table.within("outline", [&](Table& inner) { return read_outline(inner, material); });
     return material;
 }
 
@@ -280,9 +296,8 @@ auto read_properties(Table& table) {
 Field read_field(Table& table, const Camera& camera, const fs::path& folder) {
     const fs::path path = read_path(table, "sdf", folder);
     if (path.extension() != ".glsl") table.fail("sdf", "only .glsl fields are supported");
-    std::ifstream file(path);
     Field field{.file = path.string(),
-                .source = {std::istreambuf_iterator(file), {}},
+                .source = read_text(path),
                 .bound = table.optional_choice<Bound>(
                     "bound", {{"cube", Bound::cube}, {"screen", Bound::screen}, {"sphere", Bound::sphere}}),
                 .follow_scale = table.get("follow_scale", false),
@@ -326,27 +341,11 @@ Object read_object(Table& table, const Materials& materials, Meshes& meshes, con
     const Material& material = object.material;
     if (material.texture && !object.mesh.has_uvs)
         table.fail("material", "a texture needs a quad, or a mesh with normals and texture coordinates");
-    if (object.field && (material.blend || material.outline || material.cull != Cull::back))
-        table.fail("material", "a field's material cannot blend, have an outline or set cull");
+    if (object.field && (material.state.blend || material.state.alpha_to_coverage || material.alpha_cutoff ||
+                         material.outline || material.cull != Cull::back))
+        table.fail("material", "a field's material cannot use alpha, have an outline or set cull");
     if (object.field && object.field->march.camera_inside) object.material.cull = Cull::off;
     return object;
-}
-
-/// Opaque meshes, then fields, then blended surfaces by their queue and from far to near.
-auto draw_rank(const Object& object, const Camera& camera) {
-    const std::optional<Blend>& blend = object.material.blend;
-    const float depth =
-        dot(object.world_from_object.origin - camera.position, camera.look_at - camera.position);
-    return std::tuple(blend.has_value(), is_field(object), blend ? blend->queue : 0, blend ? -depth : 0);
-}
-
-/// Objects of equal rank keep the order of the file.
-void sort_for_drawing(std::vector<Object>& objects, const Camera& camera) {
-    std::list<Object> sorted(std::make_move_iterator(objects.begin()),
-                             std::make_move_iterator(objects.end()));
-    sorted.sort(
-        [&](const Object& a, const Object& b) { return draw_rank(a, camera) < draw_rank(b, camera); });
-    std::ranges::move(sorted, objects.begin());
 }
 
 Fog read_fog(Table& table, const Camera& camera) {
@@ -404,38 +403,54 @@ void refuse_unsupported_combinations(const Scene& scene, const Table& root) {
     if (scene.shadows.method == ShadowMethod::map && !can_map_shadows(scene))
         root.fail("shadows",
                   "a map needs no fields and one light: a sun with matrices, or a spot with a range");
+    const auto is_cut_out = [](const Object& object) {
+        return object.material.alpha_cutoff || object.material.state.alpha_to_coverage;
+    };
+    if (scene.shadows.method != ShadowMethod::none && std::ranges::any_of(scene.objects, is_cut_out))
+        root.fail("objects", "a cut-out needs shadows.method = \"none\"");
+    if (scene.fog && scene.format == Format::canvas) root.fail("fog", "cannot be drawn to a canvas");
     if (scene.fog && scene.samples > 1) root.fail("fog", "needs render.msaa = 1");
     if (scene.fog && scene.fog->model == FogModel::accumulate && scene.lights.size() != 1) {
         root.fail("fog", "the accumulate model needs exactly one light");
     }
 }
 
-toml::table parse(const fs::path& path) {
+toml::table parse(const std::string& text, const std::string& source) {
     try {
-        return toml::parse_file(path.string());
+        return toml::parse(text, source);
     } catch (const toml::parse_error& error) {
-        throw InputError("{}:{}: {}", path.string(), error.source().begin.line, error.description());
+        throw InputError("{}:{}: {}", source, error.source().begin.line, error.description());
     }
+}
+
+void change_render_key(toml::table& document, const std::string& change) {
+    const std::size_t equals = change.find('=');
+    if (equals == std::string::npos) throw InputError("--render {}: expected KEY=VALUE", change);
+    const std::string key = change.substr(0, equals), value = change.substr(equals + 1);
+    const char* quote = value.find_first_not_of("0123456789.-") == std::string::npos ? "" : "'";
+    toml::table changed = parse(fmt::format("value = {0}{1}{0}", quote, value), "--render");
+    if (toml::table* render = document.emplace<toml::table>("render").first->second.as_table())
+        render->insert_or_assign(key, std::move(*changed.get("value")));
 }
 
 }  // namespace
 
-Scene load_scene(const fs::path& path) {
-    const toml::table document = parse(path);
+Scene load_scene(const fs::path& path, const std::vector<std::string>& render_changes,
+                 const std::optional<Bug>& bug) {
+    const std::string text = read_text(path);
+    toml::table document = parse(bug && bug->shader.empty() ? plant(*bug, text) : text, path.string());
+    for (const std::string& change : render_changes) change_render_key(document, change);
     Table root(document);
     root.optional_choice<bool>("convention", {{"gltf", true}});
     const Environment environment = root.within("environment", read_environment);
     const Materials materials =
         root.within("materials", [&](Table& table) { return read_materials(table, path.parent_path()); });
-    const Render render = root.within("render", read_render);
 
-    Scene scene;
+    Scene scene = root.within("render", read_render);
     scene.time = root.get("time", scene.time);
-    scene.size = render.size;
-    scene.samples = render.samples;
-    scene.rows_from_bottom = render.rows_from_bottom;
     scene.camera = root.within("camera", read_camera);
     scene.background = environment.color;
+    scene.transparent = environment.transparent;
     scene.ambient = root.within(
         "probes", [&](Table& table) { return read_probes(table, environment.sh, path.parent_path()); });
     scene.shadows = root.within("shadows", read_shadows);
@@ -444,7 +459,7 @@ Scene load_scene(const fs::path& path) {
     scene.objects = read_each(root, "objects", [&](Table& table) {
         return read_object(table, materials, meshes, scene.camera, path.parent_path());
     });
-    sort_for_drawing(scene.objects, scene.camera);
+    sort_for_drawing(scene);
     if (root.has("fog"))
         scene.fog = root.within("fog", [&](Table& table) { return read_fog(table, scene.camera); });
 

@@ -37,14 +37,14 @@ ShadowPass::ShadowPass(const Scene& scene, const ScenePrograms& programs)
 void ShadowPass::draw() const {
     bind_texture(Unit::shadow_map, 0);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
+    RenderState biased;
+    biased.depth_offset = {slope_bias, constant_bias};
+    set_state(biased);
     glClear(GL_DEPTH_BUFFER_BIT);
-    glEnable(GL_POLYGON_OFFSET_FILL);
-    glPolygonOffset(slope_bias, constant_bias);
     for (int tile = 0; tile < tiles_across_ * tiles_across_; ++tile) {
         glViewport(tile % 2 * tile_size_, tile / 2 * tile_size_, tile_size_, tile_size_);
         for (const Draw& caster : tiles_[tile].casters) submit(caster, tiles_[tile].frustum);
     }
-    glDisable(GL_POLYGON_OFFSET_FILL);
     bind_texture(Unit::shadow_map, map_);
 }
 

@@ -21,7 +21,8 @@ void Table::refuse_unread() const {
 }
 
 void Table::fail(std::string_view key, std::string_view problem) const {
-    const toml::source_region& where = has(key) ? table_->get(key)->source() : source_;
+    const toml::source_region& where =
+        has(key) && table_->get(key)->source().path ? table_->get(key)->source() : source_;
     throw InputError("{}:{}: {}{}: {}", *where.path, where.begin.line, prefix_, key, problem);
 }
 

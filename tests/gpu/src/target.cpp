@@ -7,13 +7,22 @@
 
 namespace gpu {
 
-Target::Target(Size size, GLenum format, int samples)
+namespace {
+
+// In the order of Format. A canvas holds what the shaders have encoded themselves.
+constexpr std::array<GLenum, 5> color_formats{GL_RGBA32F, GL_RGBA16F, GL_R11F_G11F_B10F, GL_SRGB8_ALPHA8,
+                                              GL_RGBA8};
+
+}  // namespace
+
+Target::Target(Size size, Format format, int samples, bool with_stencil)
     : size_(size),
-      format_(format),
+      format_(color_formats.at(static_cast<int>(format))),
       multisampled_(samples > 1),
-      color_(make_texture(size, format)),
-      depth_(make_texture(size, GL_DEPTH_COMPONENT32F, samples)),
-      with_depth_(make_framebuffer({multisampled_ ? make_texture(size, format, samples) : color_}, depth_)),
+      color_(make_texture(size, format_)),
+      depth_(make_texture(size, with_stencil ? GL_DEPTH32F_STENCIL8 : GL_DEPTH_COMPONENT32F, samples)),
+      with_depth_(make_framebuffer({multisampled_ ? make_texture(size, format_, samples) : color_}, depth_,
+                                   with_stencil)),
       without_depth_(make_framebuffer({color_}, 0)) {
     glEnable(GL_FRAMEBUFFER_SRGB);  // affects sRGB formats only
     glDisable(GL_DITHER);
@@ -42,7 +51,7 @@ void Target::resolve() const {
 std::vector<float> Target::read() const {
     std::vector<float> rgb(std::size_t{3} * size_.width * size_.height);
     glBindTexture(GL_TEXTURE_2D, color_);
-    if (format_ == GL_SRGB8_ALPHA8) {
+    if (format_ == GL_SRGB8_ALPHA8 || format_ == GL_RGBA8) {
         // As bytes, which no driver converts.
         std::vector<GLubyte> bytes(rgb.size());
         glPixelStorei(GL_PACK_ALIGNMENT, 1);

@@ -7,13 +7,12 @@
 
 namespace gpu {
 
-/// The colour and depth buffers of a frame.
+/// The colour, depth and stencil buffers of a frame.
 class Target {
 public:
-    /// `format` is a sized colour format, such as GL_RGBA16F.
-    Target(Size size, GLenum format, int samples);
+    Target(Size size, Format format, int samples, bool with_stencil);
 
-    /// Draws to both buffers.
+    /// Draws to all the buffers.
     void bind_with_depth() const;
 
     /// Draws to the colour buffer alone, and offers the depth buffer as a texture. Not for several samples.
@@ -22,7 +21,7 @@ public:
     /// Averages each pixel's samples, if it has several.
     void resolve() const;
 
-    /// Linear RGB, bottom row first. An sRGB buffer is decoded.
+    /// Linear RGB, bottom row first. Bytes are decoded from sRGB.
     std::vector<float> read() const;
 
 private:

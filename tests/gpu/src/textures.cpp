@@ -49,7 +49,7 @@ GLuint make_texture(Image image) {
     return texture;
 }
 
-GLuint make_framebuffer(std::initializer_list<GLuint> colors, GLuint depth) {
+GLuint make_framebuffer(std::initializer_list<GLuint> colors, GLuint depth, bool with_stencil) {
     GLuint framebuffer = 0;
     glGenFramebuffers(1, &framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
@@ -59,7 +59,8 @@ GLuint make_framebuffer(std::initializer_list<GLuint> colors, GLuint depth) {
         glFramebufferTexture(GL_FRAMEBUFFER, attachments.back(), color, 0);
     }
     glDrawBuffers(attachments.size(), attachments.data());
-    glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, depth, 0);
+    glFramebufferTexture(GL_FRAMEBUFFER, with_stencil ? GL_DEPTH_STENCIL_ATTACHMENT : GL_DEPTH_ATTACHMENT,
+                         depth, 0);
     if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
         throw std::runtime_error("the driver cannot draw to this target");
     }

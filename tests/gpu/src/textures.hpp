@@ -28,6 +28,6 @@ GLuint make_texture(Size size, GLenum format, int samples = 1);
 GLuint make_texture(Image image);
 
 /// `depth` may be 0.
-GLuint make_framebuffer(std::initializer_list<GLuint> colors, GLuint depth);
+GLuint make_framebuffer(std::initializer_list<GLuint> colors, GLuint depth, bool with_stencil = false);
 
 }  // namespace gpu
