@@ -3,6 +3,7 @@
 #include <random>
 
 #include "load/scene_file/identity.h"
+#include "load/scene_file/table.h"
 #include "support/support.h"
 
 using namespace tehon;

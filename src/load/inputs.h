@@ -6,10 +6,19 @@
 #include <set>
 
 #include "base/cache.h"
-#include "load/scene_file/table.h"
+#include "base/names.h"
+#include "load/scene_file/document.h"
 #include "load/texture_file.h"
+#include "math/geometry.h"
 
 namespace tehon {
+
+/// A name for a file, as the user wrote it.
+struct FileReference {
+    std::string name;
+    Path folder;
+    std::string place;  ///< For messages.
+};
 
 /// What loading read, lacked and had to say.
 struct LoadLog {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "load/model.h"
+#include "load/scene_file/table.h"
 
 namespace tehon {
 

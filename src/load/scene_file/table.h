@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "base/names.h"
-#include "load/scene_file/document.h"
+#include "load/inputs.h"
 #include "math/geometry.h"
 
 namespace tehon {
@@ -18,13 +18,6 @@ struct Range {
 inline constexpr Range kNotNegative{0};
 inline constexpr Range kPositive{0, 1e30, true};
 inline constexpr Range kUnit{0, 1};
-
-/// A name for a file, as the user wrote it.
-struct FileReference {
-    std::string name;
-    Path folder;
-    std::string place;  ///< For messages.
-};
 
 /// Remembers which keys were asked for, so that any other is an error, and what each came to.
 class Table {

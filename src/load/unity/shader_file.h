@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "load/inputs.h"
+#include "load/scene_file/table.h"
 
 namespace tehon {
 

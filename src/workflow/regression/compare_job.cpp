@@ -2,6 +2,7 @@
 
 #include "compare/magma.h"
 #include "image/image_file.h"
+#include "load/scene_file/table.h"
 #include "workflow/escape.h"
 
 namespace tehon {

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "load/scene_file/given_settings.h"
+#include "load/scene_file/table.h"
 #include "workflow/regression/compare_job.h"
 
 namespace tehon {
