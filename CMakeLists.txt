@@ -58,7 +58,7 @@ file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.cpp src/load/*/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/base/[^/]*$|/src/image/(image|bitmap).cpp$")
 # Little time is spent in these, and they would take most of the build's.
 file(GLOB cold_sources CONFIGURE_DEPENDS src/cli/*.cpp src/workflow/*.cpp src/workflow/*/*.cpp
-     src/load/scene_file/*.cpp src/load/shaders/*.cpp src/load/unity/*.cpp src/jit/source.cpp)
+     src/load/keys/*.cpp src/load/scene_file/*.cpp src/load/shaders/*.cpp src/load/unity/*.cpp src/jit/source.cpp)
 list(REMOVE_ITEM core_sources ${cold_sources})
 add_library(tehon_cold OBJECT ${cold_sources})
 target_link_libraries(tehon_cold PRIVATE tehon_options nlohmann_json::nlohmann_json CLI11::CLI11 yaml-cpp

@@ -15,6 +15,18 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
+add_executable(tehon-key-reference EXCLUDE_FROM_ALL key_reference.cpp)
+target_link_libraries(tehon-key-reference PRIVATE tehon_core)
+target_compile_options(tehon-key-reference PRIVATE -O0)
+set(schemas scene.schema.json suite.schema.json)
+add_custom_command(OUTPUT keys.md ${schemas} COMMAND tehon-key-reference DEPENDS tehon-key-reference)
+add_custom_target(tehon-key-pages DEPENDS keys.md)
+# Renews the made files that the repository keeps.
+add_custom_target(reference
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different commands.md keys.md ${PROJECT_SOURCE_DIR}/docs
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${schemas} ${PROJECT_SOURCE_DIR}/schema)
+add_dependencies(reference tehon-manuals tehon-key-pages)
+
 set(library_folder ${CMAKE_INSTALL_LIBDIR})
 if(TEHON_HWCAPS)
   set(library_folder ${CMAKE_INSTALL_LIBDIR}/glibc-hwcaps/${TEHON_ARCH})

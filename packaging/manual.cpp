@@ -65,14 +65,14 @@ std::string man_page(const std::string& version) {
 
 std::string markdown() {
     const auto table = [](const std::vector<Option>& options) {
-        std::string text = "| Option | |\n|---|---|\n";
+        std::string text = options.empty() ? "" : "| Option | |\n|---|---|\n";
         for (const Option& option : options)
             text += fmt::format("| `{}` | {} |\n", replaced(usage(option), "\\|", "\\|"), option.help);
         return text;
     };
     std::string text = fmt::format(
-        "# Commands\n\n<!-- The build makes this page from src/cli/command_table.cpp, as "
-        "packaging/commands.md. -->\n\n"
+        "# Commands\n\n<!-- Made from src/cli/command_table.cpp, by the build's target "
+        "`reference`. -->\n\n"
         "Results go to standard output, and progress and warnings to standard error.\nExit codes: {}\nEvery "
         "command takes:\n\n{}",
         tehon::kExitCodes, table(tehon::common_options()));

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <random>
 
+#include "load/keys/object_keys.h"
 #include "load/scene_file/identity.h"
 #include "load/scene_file/table.h"
 #include "support/support.h"
@@ -242,7 +243,8 @@ TEST_CASE("a key that an earlier build lacked counts against its work only if it
         const SceneRequest request{file, {parse_assignment(setting, "")}};
         Cache cache;
         const Identity now = identity_for_any_build(load_scene(request, cache), request);
-        Identity earlier = Identity::from_text(now.without(lacked).to_text());
+        Identity earlier = Identity::from_text(
+            now.without([&](std::string_view fact) { return key_of(fact) == lacked; }).to_text());
         earlier.build = build;
         return first_difference(earlier, now).value_or("");
     };
@@ -254,8 +256,8 @@ TEST_CASE("a key that an earlier build lacked counts against its work only if it
 }
 
 TEST_CASE("a setting counts however its reader asks for it") {
-    const Node document = parse_document("object.animation = 1", "a.toml");
-    Table root(document);
-    root.table("object").find("animation");
-    CHECK(root.resolved() == "object.animation = 1\n");
+    const Node document = parse_document("animation = 1", "a.toml");
+    Table object(document, &kObjectKeys, "object");
+    object.find(kObjectKeys.animation);
+    CHECK(object.resolved() == "object.animation = 1\n");
 }

@@ -1,7 +1,6 @@
 #include "base/job_identity.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <charconv>
@@ -27,7 +26,11 @@ std::vector<std::string_view> only_in(const std::vector<std::string>& facts,
 /// about the scene, as long as nobody sets it.
 void keep_comparable(std::vector<std::string>& earlier, std::vector<std::string>& later,
                      const Identity& now) {
-    std::erase_if(earlier, [&](const std::string& fact) { return now.digests.contains(key_of(fact)); });
+    const std::set<std::string_view> own(now.facts.begin(), now.facts.end());
+    std::erase_if(earlier, [&](const std::string& fact) {
+        return now.digests.contains(key_of(fact)) ||
+               (now.is_moot && now.is_moot(fact) && !own.contains(fact));
+    });
     std::set<std::string_view> keys;
     for (const std::string& fact : earlier) keys.insert(key_of(fact));
     std::erase_if(later, [&](const std::string& fact) {
@@ -53,11 +56,12 @@ void Identity::add_lines(std::string_view text) {
     while (!text.empty()) facts.emplace_back(take_line(text));
 }
 
-Identity Identity::without(std::string_view patterns) const {
+Identity Identity::without(const FactTest& is_left_out) const {
     Identity rest = *this;
-    if (patterns.empty()) return rest;
-    std::erase_if(rest.facts,
-                  [&](const std::string& fact) { return matches_any(std::string(key_of(fact)), patterns); });
+    std::erase_if(rest.facts, is_left_out);
+    rest.is_moot = [is_left_out, was_moot = is_moot](std::string_view fact) {
+        return is_left_out(fact) || (was_moot && was_moot(fact));
+    };
     return rest;
 }
 
@@ -96,13 +100,6 @@ std::optional<std::string> first_difference(const Identity& earlier, const Ident
 }
 
 std::string_view key_of(std::string_view fact) { return fact.substr(0, fact.find(" = ")); }
-
-bool matches_any(const std::string& key, std::string_view patterns) {
-    for (std::string_view pattern; !(pattern = take_word(patterns)).empty();) {
-        if (fnmatch(std::string(pattern).c_str(), key.c_str(), 0) == 0) return true;
-    }
-    return false;
-}
 
 std::string hash_text(uint64_t hash) { return fmt::format("{:016x}", hash); }
 

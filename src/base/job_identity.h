@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,6 +12,8 @@
 #include "base/build_name.h"
 
 namespace tehon {
+using FactTest = std::function<bool(std::string_view fact)>;
+
 struct Identity {
     /// Lines such as `camera.near = 0.3`.
     std::vector<std::string> facts;
@@ -18,6 +21,8 @@ struct Identity {
     /// For comparing with another build's, and not stored: the keys that were left to their defaults, of
     /// which it need not know, and those of hashes that it would work out in its own way.
     std::set<std::string, std::less<>> defaults, digests;
+    /// Likewise: whether a fact that only the other build has says nothing about the work.
+    FactTest is_moot;
 
     void add(std::string_view key, std::string_view value);
     void add_hash(std::string_view key, uint64_t hash);
@@ -25,8 +30,8 @@ struct Identity {
     void add_file(std::string_view name, uint64_t hash);
     void add_lines(std::string_view text);
 
-    /// `patterns` holds keys, which may have * in them, between spaces.
-    Identity without(std::string_view patterns) const;
+    /// Such facts are moot too, if another build has kept them.
+    Identity without(const FactTest& is_left_out) const;
     std::vector<uint64_t> file_hashes() const;
 
     /// The build, and then a line for each fact.
@@ -40,7 +45,6 @@ std::optional<std::string> first_difference(const Identity& earlier, const Ident
 
 /// What comes before a fact's " = ".
 std::string_view key_of(std::string_view fact);
-bool matches_any(const std::string& key, std::string_view patterns);
 
 std::string hash_text(uint64_t hash);
 /// The hash that `text` starts with, or 0.

@@ -91,6 +91,7 @@ std::vector<Command> all_commands() {
          joined({{{"--pixel", "X,Y", "Everything about one pixel"},
                   {"--march", nullptr, "What each field's march budget costs, against its true surface"}},
                  scene})},
+        {"key", "Say what a key of a scene or a suite means, such as fog.steps or roughness", {"KEY"}, {}},
         {"compare",
          "Judge a capture against its golden, and say what went wrong",
          {"GOLDEN", "CAPTURE"},

@@ -38,9 +38,9 @@ ExitCode dispatch(int argc, char** argv, Console& console) {
     console.json = arguments->has("--json");
     withdraw_earlier_run(*arguments, console);
     const std::map<std::string, ExitCode (*)(const Arguments&, Console&)> commands = {
-        {"render", run_render},   {"bake", run_bake},   {"inspect", run_inspect},
-        {"compare", run_compare}, {"batch", run_batch}, {"check", run_check},
-        {"study", run_study},     {"merge", run_merge}, {"accept", run_accept}};
+        {"render", run_render}, {"bake", run_bake},   {"inspect", run_inspect}, {"compare", run_compare},
+        {"batch", run_batch},   {"check", run_check}, {"study", run_study},     {"merge", run_merge},
+        {"accept", run_accept}, {"key", run_key}};
     const auto command = arguments->has("--slurm") || arguments->has("--sbatch")
                              ? run_on_slurm
                              : commands.at(arguments->command);

@@ -6,6 +6,7 @@
 #include "cli/results.h"
 #include "workflow/inspect.h"
 #include "workflow/jobs/bake_job.h"
+#include "workflow/key_lookup.h"
 
 namespace tehon {
 ExitCode run_render(const Arguments& arguments, Console& console) {
@@ -53,6 +54,13 @@ ExitCode run_study(const Arguments& arguments, Console& console) {
     console.say(fmt::format("{}: a part of the study; {} pictures rendered, {} reused",
                             request.folder.string(), study.rendered, study.reused));
     console.report({{"rendered", study.rendered}, {"reused", study.reused}});
+    return kSuccess;
+}
+
+ExitCode run_key(const Arguments& arguments, Console& console) {
+    const Json found = look_up_key(arguments.files[0]);
+    console.say(text_of_keys(found));
+    console.report(found);
     return kSuccess;
 }
 

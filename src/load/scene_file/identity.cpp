@@ -1,5 +1,6 @@
 #include "load/scene_file/identity.h"
 
+#include "load/keys/scene_keys.h"
 #include "load/scene_file/given_settings.h"
 
 namespace tehon {
@@ -22,6 +23,7 @@ Identity identity_of(const LoadedScene& loaded) {
 
 Identity identity_for_any_build(const LoadedScene& loaded, const SceneRequest& request) {
     Identity identity = identity_of(loaded);
+    identity.is_moot = is_former_default;
     auto& defaults = identity.defaults;
     for (const std::string& line : split(loaded.settings, '\n')) defaults.emplace(key_of(line));
     for_each_value(
@@ -34,19 +36,33 @@ Identity identity_for_any_build(const LoadedScene& loaded, const SceneRequest& r
     return identity;
 }
 
+Role role_of(std::string_view setting) {
+    const std::vector<FoundKey> found = find_keys(kSceneKeys, setting);
+    return found.empty() ? Role{} : found[0].role;
+}
+
+Identity without_keys_up_to(Affects most, const Identity& identity) {
+    return identity.without(
+        [most](std::string_view fact) { return role_of(fact).affects.value_or(Affects::kLight) <= most; });
+}
+
+bool is_former_default(std::string_view setting) {
+    // It spoke only of blended surfaces then.
+    if (!setting.ends_with(" = false")) return false;
+    const std::vector<FoundKey> found = find_keys(kSceneKeys, setting);
+    return !found.empty() && found[0].key == &kRenderStateKeys.writes_depth;
+}
+
 uint64_t identity_of_bake(const LoadedScene& loaded) {
     const Scene& scene = loaded.scene;
-    const std::string ignored = fmt::format(
-        "time fps camera.* render.* shadows.* distance_fog.* objects.*.march.* materials.*.quantize {} {}",
-        kProbeSamplingKeys, kFogSteppingKeys);
-    CacheKey key(identity_of(loaded).without(ignored).to_text());
-    key.add(scene.render.max_bounces, scene.render.gamma, scene.probes.custom.has_value());
+    CacheKey key(without_keys_up_to(Affects::kProbeFile, identity_of(loaded)).to_text());
+    key.add(scene.render.gamma, scene.probes.custom.has_value());
     // The time and the camera count only by what they do to the world.
     if (loaded.follows_time) key.add(scene.time);
     if (loaded.follows_camera) key.add(scene.camera.right, scene.camera.up);
     for (const Instance& instance : scene.instances) {
         if (!instance.field()) continue;
-        key.add(instance.field()->root, instance.field()->march.variant);
+        key.add(instance.field()->root);
         instance.field()->distance.add_values_to(key);
         if (instance.field()->effect) instance.field()->effect->add_values_to(key);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/job_identity.h"
+#include "load/keys/key.h"
 #include "load/scene_file/scene_loader.h"
 
 namespace tehon {
@@ -12,13 +13,13 @@ Identity identity_of(const LoadedScene& loaded);
 /// again.
 Identity identity_for_any_build(const LoadedScene& loaded, const SceneRequest& request);
 
-/// The keys that choose how probes are sampled, and how fog is stepped. No bake depends on them.
-inline constexpr std::string_view kProbeSamplingKeys =
-    "probes.bands probes.evaluate probes.encoding probes.leak_reduction probes.*_bias probes.noise*";
-inline constexpr std::string_view kFogSteppingKeys =
-    "fog.model fog.steps fog.offset* fog.divisor fog.upsampling fog.blur* fog.stop_at_depth fog.integration "
-    "fog.dim_light "
-    "fog.extinction fog.falloff* fog.intensity fog.color fog.blend fog.custom.*";
+/// Of the scene key that `setting` starts with. Whatever is no scene key has the role that says nothing.
+Role role_of(std::string_view setting);
+/// Leaves out the settings that affect no more than this.
+Identity without_keys_up_to(Affects most, const Identity& identity);
+/// Whether 0.1.0 wrote this line of resolved settings for a key that was not given, with a value that would
+/// now mean something else.
+bool is_former_default(std::string_view setting);
 
 uint64_t identity_of_bake(const LoadedScene& loaded);
 }  // namespace tehon

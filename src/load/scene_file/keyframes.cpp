@@ -2,18 +2,10 @@
 
 #include <numeric>
 
+#include "load/keys/shared_keys.h"
 #include "load/scene_file/table.h"
 
 namespace tehon {
-namespace {
-
-enum class Interpolation { kLinear, kStep, kSmooth, kCubic };
-
-}  // namespace
-
-template <>
-inline constexpr auto kNames<Interpolation> = std::array{"linear", "step", "smooth", "cubic"};
-
 namespace {
 
 struct Keyframe {
@@ -84,30 +76,31 @@ Mix spline(std::span<const Keyframe> keys, size_t next, double t) {
 }
 
 std::vector<Keyframe> read_keys(Table& table, bool are_mixed) {
+    const auto& key = kKeyframeKeys;
     std::vector<Keyframe> keys;
-    for (const Node& item : *table.find("keyframes")->as<Node::Array>()) {
+    for (const Node& item : *table.find(key.keyframes)->as<Node::Array>()) {
         const auto* pair = item.as<Node::Array>();
         const std::optional<double> time =
             pair != nullptr && pair->size() == 2 ? number_in(pair->front()) : std::nullopt;
         if (!time || !(abs(*time) < 1e30))
-            table.refuse("keyframes", "each must be [time, value], not " + item.to_text().substr(0, 80));
-        if (!keys.empty() && *time <= keys.back().time) table.refuse("keyframes", "their times must rise");
+            table.refuse(key.keyframes, "each must be [time, value], not " + item.to_text().substr(0, 80));
+        if (!keys.empty() && *time <= keys.back().time) table.refuse(key.keyframes, "their times must rise");
         keys.push_back({*time, &pair->back()});
         if (are_mixed && !can_mix(*keys[0].value, pair->back()))
             table.refuse(
-                "keyframes",
+                key.keyframes,
                 R"(their values must be numbers, or arrays of one length, unless interpolation = "step")");
     }
-    if (keys.empty()) table.refuse("keyframes", "must not be empty");
+    if (keys.empty()) table.refuse(key.keyframes, "must not be empty");
     return keys;
 }
 
 Node value_at(const Node& track, const std::string& path, double time) {
-    Table table(track, path);
-    const auto interpolation = table.choice<Interpolation>("interpolation", Interpolation::kLinear);
+    Table table(track, &kKeyframeKeys, path);
+    const auto interpolation = table.get(kKeyframeKeys.interpolation);
     const std::vector<Keyframe> keys = read_keys(table, interpolation != Interpolation::kStep);
     const double length = keys.back().time - keys[0].time;
-    if (table.boolean("repeat", false) && length > 0) time -= length * floor((time - keys[0].time) / length);
+    if (table.get(kKeyframeKeys.repeat) && length > 0) time -= length * floor((time - keys[0].time) / length);
     table.check_all_read();
 
     const auto next = size_t(std::ranges::upper_bound(keys, time, {}, &Keyframe::time) - keys.begin());
@@ -126,7 +119,7 @@ Node value_at(const Node& track, const std::string& path, double time) {
 bool apply_below(Node& node, const std::string& path, double time) {
     auto* entries = std::get_if<Node::Entries>(&node.value);
     if (entries == nullptr) return false;
-    if (const Node* keys = node.find("keyframes");
+    if (const Node* keys = node.find(kKeyframeKeys.keyframes.name);
         keys != nullptr && keys->as<Node::Array>() != nullptr && !path.empty()) {
         node = value_at(node, path, time);
         return true;

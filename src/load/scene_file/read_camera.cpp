@@ -3,31 +3,22 @@
 namespace tehon {
 namespace {
 
-enum class Projection { kPerspective, kOrthographic };
-
-}  // namespace
-
-template <>
-inline constexpr auto kNames<Projection> = std::array{"perspective", "orthographic"};
-
-namespace {
-
-constexpr Range kCoordinates{-kMaxCoordinate, kMaxCoordinate};
-
 /// What the keys that are not given come to.
 struct Defaults {
     Vec3d position, forward, up;
     bool orthographic = false;
-    double fov_y = 45;
+    double fov_y = kCameraKeys.fov_y.fallback.numbers[0];
     std::optional<double> height;
     double near = 0.3, far = 1000;
 };
 
 const Model::Viewpoint* find_model_camera(SceneReader& reader, Table& table) {
+    const auto& key = kCameraKeys;
     const auto& cameras = reader.model_cameras;
-    if (!table.has("from"))
-        return cameras.empty() || table.has("position") || table.has("view") ? nullptr : &cameras[0].second;
-    const std::string wanted = table.text("from", {});
+    if (!table.has(key.from))
+        return cameras.empty() || table.has(key.position) || table.has(key.view) ? nullptr
+                                                                                 : &cameras[0].second;
+    const std::string wanted = table.get(key.from);
     std::vector<std::string> names;
     std::map<std::string, int> counts;
     for (const auto& [object, camera] : cameras) {
@@ -35,7 +26,8 @@ const Model::Viewpoint* find_model_camera(SceneReader& reader, Table& table) {
         names.push_back(camera.name.empty() ? numbered : object + "/" + camera.name);
         if (wanted == object || wanted == numbered || wanted == names.back()) return &camera;
     }
-    table.refuse("from", fmt::format("no model has the camera \"{}\"{}", wanted, suggestion(wanted, names)));
+    table.refuse(key.from,
+                 fmt::format("no model has the camera \"{}\"{}", wanted, suggestion(wanted, names)));
 }
 
 /// A view of the whole scene from the front, a little above and to the right.
@@ -49,7 +41,7 @@ void frame_scene(const SceneReader& reader, Table& table, double aspect, Default
     const Vec3d front = is_shader ? -axes.forward : normalize(axes.scene_from_model.vector({0, 0, 1}));
     const Vec3d back = normalize(front + axes.up * 0.3 + axes.right_of(-front, axes.up) * 0.35);
     const Vec3d right = normalize(cross(back, axes.up)), up = cross(right, back);
-    const double slope = std::tan(radians(table.number("fov_y", d.fov_y, {0, 180, true})) / 2) / 1.08;
+    const double slope = std::tan(radians(table.get(kCameraKeys.fov_y, d.fov_y)) / 2) / 1.08;
     double distance = 1.2 * radius, extent = 0;
     for (int i = 0; i < 8; ++i) {
         const Vec3d corner = Vec3d(box.corner(i)) - Vec3d(box.center());
@@ -65,6 +57,7 @@ void frame_scene(const SceneReader& reader, Table& table, double aspect, Default
 }
 
 Defaults find_defaults(SceneReader& reader, Table& table, double aspect) {
+    const auto& key = kCameraKeys;
     const Axes& axes = reader.axes();
     Defaults d{Vec3d(0), axes.forward, axes.up};
     d.near *= axes.units_per_metre;
@@ -72,7 +65,7 @@ Defaults find_defaults(SceneReader& reader, Table& table, double aspect) {
     if (const Model::Viewpoint* camera = find_model_camera(reader, table)) {
         const Matrix& m = camera->transform;
         if (m.determinant() == 0 || camera->extent <= 0)
-            table.refuse("from", "the model's camera has no size");
+            table.refuse(key.from, "the model's camera has no size");
         d = {m.column(3),
              -normalize(m.column(2)),
              normalize(m.column(1)),
@@ -82,35 +75,36 @@ Defaults find_defaults(SceneReader& reader, Table& table, double aspect) {
              camera->near,
              camera->far.value_or(1e7 * camera->near)};
         (camera->orthographic ? d.height.emplace() : d.fov_y) = camera->extent;
-    } else if (!table.has("position") && !table.has("view")) {
+    } else if (!table.has(key.position) && !table.has(key.view)) {
         frame_scene(reader, table, aspect, d);
     }
     return d;
 }
 
 Matrix read_view(const Scene& scene, Table& table, const Defaults& d) {
-    table.at_most_one_of({"look_at", "rotation", "view"});
-    table.at_most_one_of({"position", "view"});
-    if (table.has("view")) {
-        const Matrix view = table.matrix("view");
-        check_placement(table, "view", view);
-        if (max_component(abs(view.scale() - Vec3d(1))) > 1e-3) table.refuse("view", "must not scale");
+    const auto& key = kCameraKeys;
+    table.at_most_one_of(key.look_at, key.rotation, key.view);
+    table.at_most_one_of(key.position, key.view);
+    if (table.has(key.view)) {
+        const Matrix view = table.get(key.view);
+        check_placement(table, key.view, view);
+        if (max_component(abs(view.scale() - Vec3d(1))) > 1e-3) table.refuse(key.view, "must not scale");
         return view;
     }
     const Axes& axes = axes_of(scene.convention);
-    const Vec3d position = table.vector("position", d.position, kCoordinates);
-    Vec3d forward = d.forward, up = table.direction("up", table.has("look_at") ? axes.up : d.up);
-    if (table.has("rotation")) {
-        const Matrix rotation = read_rotation(table, scene.convention);
+    const Vec3d position = table.get(key.position, d.position);
+    Vec3d forward = d.forward, up = table.get(key.up, table.has(key.look_at) ? axes.up : d.up);
+    if (table.has(key.rotation)) {
+        const Matrix rotation = read_rotation(table, key.rotation, scene.convention);
         forward = rotation.vector(axes.forward);
         up = rotation.vector(axes.up);
-    } else if (table.has("look_at")) {
-        forward = table.vector("look_at", {}, kCoordinates) - position;
-        if (length(forward) == 0) table.refuse("look_at", "is the camera's own position");
+    } else if (table.has(key.look_at)) {
+        forward = table.get(key.look_at) - position;
+        if (length(forward) == 0) table.refuse(key.look_at, "is the camera's own position");
         forward = normalize(forward);
     }
     if (length(cross(forward, up)) < 1e-9) {
-        if (table.has("up")) table.refuse("up", "is parallel to the direction of view");
+        if (table.has(key.up)) table.refuse(key.up, "is parallel to the direction of view");
         up = axes.forward * -dot(forward, axes.up);  // As if the camera had been tilted there.
     }
     const Vec3d right = normalize(axes.right_of(forward, up));
@@ -118,44 +112,46 @@ Matrix read_view(const Scene& scene, Table& table, const Defaults& d) {
 }
 
 Matrix read_projection(Table& table, const Defaults& d, double aspect) {
-    const Node* given = table.find("projection");
+    const auto& key = kCameraKeys;
+    const Node* given = table.find(key.projection);
     if (given != nullptr && given->as<Node::Array>() != nullptr) {
-        for (const char* key : {"fov_y", "height", "near", "far"}) table.at_most_one_of({"projection", key});
-        return table.matrix("projection");
+        for (const DoubleKey* part : {&key.fov_y, &key.height, &key.near, &key.far})
+            table.at_most_one_of(key.projection, *part);
+        return table.get(key.projection_matrix);
     }
-    const bool has_height = table.has("height") || (d.orthographic && !table.has("fov_y"));
-    const bool orthographic = table.choice<Projection>("projection", has_height ? Projection::kOrthographic
-                                                                                : Projection::kPerspective) ==
-                              Projection::kOrthographic;
-    const double near = table.number("near", d.near, orthographic ? Range{0, 1e12} : Range{0, 1e12, true});
-    const double far = table.number("far", d.far, {0, 1e12, true});
+    const bool has_height = table.has(key.height) || (d.orthographic && !table.has(key.fov_y));
+    const bool orthographic =
+        table.get(key.projection, has_height ? Projection::kOrthographic : Projection::kPerspective) ==
+        Projection::kOrthographic;
+    const double near = table.get(orthographic ? key.near : key.near.within(key.far.range), d.near);
+    const double far = table.get(key.far, d.far);
     if (float(far) <= float(near))
-        table.refuse(table.has("far") ? "far" : "near",
+        table.refuse(table.has(key.far) ? key.far : key.near,
                      fmt::format("far ({:g}) must be beyond near ({:g})", far, near));
-    const double fov_y = table.number("fov_y", d.fov_y, {0, 180, true});
-    if (orthographic)
-        return orthographic_projection(table.number("height", d.height, kPositive), aspect, near, far);
-    if (table.has("height")) table.refuse("height", "is for an orthographic camera");
+    const double fov_y = table.get(key.fov_y, d.fov_y);
+    if (orthographic) return orthographic_projection(table.get(key.height, d.height), aspect, near, far);
+    if (table.has(key.height)) table.refuse(key.height, "is for an orthographic camera");
     return perspective_projection(fov_y, aspect, near, far);
 }
 
 }  // namespace
 
 void read_camera(SceneReader& reader) {
-    Table& table = reader.root.table("camera");
+    const auto& key = kCameraKeys;
+    Table& table = reader.root.table(kSceneKeys.camera);
     Scene& scene = reader.scene;
     const double aspect = double(scene.render.size.x) / scene.render.size.y;
     const Defaults defaults = find_defaults(reader, table, aspect);
     const Matrix view = read_view(scene, table, defaults),
                  projection = read_projection(table, defaults, aspect);
-    scene.camera = with_context(table.place_of("projection"),
+    scene.camera = with_context(table.place_of(key.projection),
                                 [&] { return Camera(view, projection, scene.render.size); });
 
-    scene.camera.lens_radius = table.real("lens_radius", 0, kNotNegative);
-    if (scene.camera.lens_radius == 0 && !table.has("focus_distance")) return;
+    scene.camera.lens_radius = table.get(key.lens_radius);
+    if (scene.camera.lens_radius == 0 && !table.has(key.focus_distance)) return;
     std::optional<float> to_target;
-    if (table.has("look_at")) to_target = length(Vec3f(table.vector("look_at", {})) - scene.camera.position);
-    scene.camera.focus_depth = table.real("focus_distance", to_target, kPositive);
+    if (table.has(key.look_at)) to_target = length(Vec3f(table.get(key.look_at)) - scene.camera.position);
+    scene.camera.focus_depth = table.get(key.focus_distance, to_target);
 }
 
 }  // namespace tehon

@@ -31,14 +31,15 @@ const std::vector<std::pair<std::string, std::string>> kVaryings = {
     {"vertexsh", "float4(SampleBakedGI(), 0.0)"}};
 
 std::string value_of_varying(Table& renames, const std::string& member) {
-    const std::string wanted = lowercase(renames.has(member) ? renames.text(member, {}) : member);
+    const TextKey key = kVaryingKeys.member.named(member);
+    const std::string wanted = lowercase(renames.given(key).value_or(member));
     std::vector<std::string> known;
     for (const auto& [names, expression] : kVaryings) {
         if (std::ranges::count(split(names, ' '), wanted) > 0) return expression;
         known.push_back(split(names, ' ')[0]);
     }
-    renames.refuse(member, fmt::format("no vertex shader runs, so say which value the member \"{}\" holds{}",
-                                       member, suggestion(wanted, known)));
+    renames.refuse(key, fmt::format("no vertex shader runs, so say which value the member \"{}\" holds{}",
+                                    member, suggestion(wanted, known)));
 }
 
 /// URP's keywords for lights and shadows are always on, since their functions cope with there being none.
@@ -55,22 +56,23 @@ std::string define_keywords(const std::vector<std::string>& own, const std::stri
 }
 
 Harness harness_for(Language language, const FragmentSource& source, Table& table) {
+    const auto& key = kCustomKeys;
     const Declarations& user = source.declarations;
     const bool hlsl = language == Language::kHlsl;
     Harness harness{.record_floats = sizeof(CustomRecord) / sizeof(Float)};
     harness.prelude = common_prelude(language) + std::string(embedded("scene/custom.hlsl"));
-    harness.prelude += define_keywords(table.words("keywords"), source.text);
+    harness.prelude += define_keywords(table.get(key.keywords), source.text);
 
     const auto entry =
-        std::ranges::find(user.functions, table.text("entry", source.entry), &FunctionDefinition::name);
+        std::ranges::find(user.functions, table.get(key.entry, source.entry), &FunctionDefinition::name);
     if (entry == user.functions.end())
-        table.refuse("shader", "has no function such as half4 frag(Varyings input); name it with `entry`");
+        table.refuse(key.shader, "has no function such as half4 frag(Varyings input); name it with `entry`");
     const std::vector<std::string> types = split(entry->signature, ' ');
     const auto structs = user.structs.contains(types.size() > 1 ? types[1] : "")
                              ? user.structs
                              : find_declarations(without_comments(harness.prelude)).structs;
     if (types.size() < 2 || types.size() > 3 || !structs.contains(types[1]))
-        table.refuse("shader", entry->name + " must take a struct, and may then take the face's side");
+        table.refuse(key.shader, entry->name + " must take a struct, and may then take the face's side");
 
     harness.main = fmt::format("void main() {{\n{} tehon_in;\n", types[1]);
     for (const auto& [type, member] : structs.at(types[1])) {
@@ -78,7 +80,7 @@ Harness harness_for(Language language, const FragmentSource& source, Table& tabl
             harness.main += member + "\n";
             continue;
         }
-        std::string value = value_of_varying(table.table("varyings"), member);
+        std::string value = value_of_varying(table.table(key.varyings), member);
         if (source.tiled_by.contains(member))
             value = fmt::format("float4(TRANSFORM_TEX({}, {}), 0.0, 0.0)", value, source.tiled_by.at(member));
         harness.main +=
@@ -119,16 +121,16 @@ Properties lighting_properties(const Scene& scene) {
 }  // namespace
 
 Custom read_custom(SceneReader& reader, Table& table) {
-    const FileReference file = table.file("shader");
+    const auto& key = kCustomKeys;
+    const FileReference file = table.get(key.shader);
     const Language language = language_of(file);
     const std::optional<Path> path = reader.inputs.find(file);
     const auto kernel = std::make_shared<Kernel>();
-    Properties properties = read_properties(reader, table.table("properties"));
+    Properties properties = read_properties(reader, table.table(key.properties));
     const std::optional<Path> material =
-        table.has("unity_material") ? reader.inputs.find(table.file("unity_material")) : std::nullopt;
-    table.has("entry");
-    table.has("keywords");
-    table.table("varyings").pass_over();
+        table.has(key.unity_material) ? reader.inputs.find(table.get(key.unity_material)) : std::nullopt;
+    table.allow(key.entry, key.keywords);
+    table.table(key.varyings).pass_over();
     if (!path) return {kernel};
 
     const std::string whole = reader.inputs.text(*path);
@@ -138,14 +140,14 @@ Custom read_custom(SceneReader& reader, Table& table) {
     if (extension_of(*path) == ".shader") {
         properties.merge(shader_properties(reader, parse_shader_file(whole, path->string()), material));
     } else if (material) {
-        table.refuse("unity_material", "needs a .shader file, whose Properties say what its values are");
+        table.refuse(key.unity_material, "needs a .shader file, whose Properties say what its values are");
     }
     if (!file_source.vertex_function.empty()) {
         reader.inputs.warn(fmt::format(
             "{}: the vertex function {} is not run; the usual varyings are filled in by their names",
             path->string(), file_source.vertex_function));
     }
-    if (!table.has("keywords") && !file_source.features.empty()) {
+    if (!table.has(key.keywords) && !file_source.features.empty()) {
         reader.inputs.warn(
             fmt::format("{}: {} are off; list those that the material has on under {}.keywords",
                         path->string(), join(file_source.features), table.path()));
@@ -156,7 +158,7 @@ Custom read_custom(SceneReader& reader, Table& table) {
         harness.derivatives =
             reader.scene.render.is_exact(Term::kCoverage) ? Derivatives::kZero : Derivatives::kFromQuads;
         properties.merge(lighting_properties(reader.scene));
-        *kernel = load_kernel(reader, source, harness, properties, table.table("properties"));
+        *kernel = load_kernel(reader, source, harness, properties, table.table(key.properties));
     });
     return {kernel, lowercase(text).find("tangent") != std::string::npos};
 }

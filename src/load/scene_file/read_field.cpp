@@ -11,57 +11,45 @@
 namespace tehon {
 namespace {
 
-constexpr int kMaxLoop = 1'000'000;
-
-enum class Space { kObject, kWorld };
-
-}  // namespace
-
-template <>
-inline constexpr auto kNames<Space> = std::array{"object", "world"};
-
-namespace {
-
 MarchSettings read_march(Table& table, MarchSettings m) {
-    m.style = table.choice<MarchStyle>("style", m.style);
-    m.variant = table.choice<Variant>("variant", m.variant);
+    const auto& key = kMarchKeys;
+    m.style = table.get(key.style, m.style);
+    m.variant = table.get(key.variant, m.variant);
     if (m.style == MarchStyle::kShadertoy) {
         m.view = m.shadow = {128, 0.001f};
         m.normal_delta = 0.0005f;
     }
-    m.view = {table.integer("loop", m.view.loop, 1, kMaxLoop),
-              table.real("min_distance", m.view.min_distance, kPositive)};
-    m.shadow = {table.integer("shadow_loop", m.shadow.loop, 0, kMaxLoop),
-                table.real("shadow_min_distance", m.shadow.min_distance, kPositive)};
-    m.multiplier = table.real("multiplier", m.multiplier, kPositive);
-    m.normal_delta = table.real("normal_delta", m.normal_delta, kPositive);
-    m.shadow_offset =
-        table.real("shadow_offset", 2 * (m.view.min_distance + m.shadow.min_distance), kNotNegative);
-    m.shadow_extra_bias = table.real("shadow_extra_bias", m.shadow_extra_bias);
-    for (const auto& [key, value] : {std::pair{"exhausted_is_hit", &m.exhausted_is_hit},
-                                     {"camera_inside", &m.camera_inside},
-                                     {"marched_depth", &m.writes_marched_depth},
-                                     {"stops_at_depth", &m.stops_at_depth},
-                                     {"resumes_from_depth", &m.resumes_from_depth},
-                                     {"probes_at_vertices", &m.probes_at_vertices},
-                                     {"proxy_casts_shadow", &m.proxy_casts_shadow}}) {
-        *value = table.boolean(key, *value);
+    m.view = {table.get(key.loop, m.view.loop), table.get(key.min_distance, m.view.min_distance)};
+    m.shadow = {table.get(key.shadow_loop, m.shadow.loop),
+                table.get(key.shadow_min_distance, m.shadow.min_distance)};
+    m.multiplier = table.get(key.multiplier, m.multiplier);
+    m.normal_delta = table.get(key.normal_delta, m.normal_delta);
+    m.shadow_offset = table.get(key.shadow_offset, 2 * (m.view.min_distance + m.shadow.min_distance));
+    m.shadow_extra_bias = table.get(key.shadow_extra_bias, m.shadow_extra_bias);
+    for (const auto& [flag, value] : {std::pair{&key.exhausted_is_hit, &m.exhausted_is_hit},
+                                      {&key.camera_inside, &m.camera_inside},
+                                      {&key.marched_depth, &m.writes_marched_depth},
+                                      {&key.stops_at_depth, &m.stops_at_depth},
+                                      {&key.resumes_from_depth, &m.resumes_from_depth},
+                                      {&key.probes_at_vertices, &m.probes_at_vertices},
+                                      {&key.proxy_casts_shadow, &m.proxy_casts_shadow}}) {
+        *value = table.get(*flag, *value);
     }
     return m;
 }
 
 RootSettings read_truth(Table& table, const Field& field, const Vec3f& camera) {
-    const auto or_found = [&](const char* key) {
-        return table.has(key) ? table.real(key, {}, kPositive) : 0;
-    };
+    const auto& key = kTruthKeys;
     const RootSettings root = complete_root_settings(
         field,
-        {table.has("bounds") ? table.table("bounds").box() : Box{}, or_found("lipschitz"),
-         or_found("max_step"), or_found("tolerance"), table.real("level", 0)},
+        {table.has(key.bounds) ? table.table(key.bounds).box(kBoxKeys.min, kBoxKeys.max) : Box{},
+         table.given(key.lipschitz).value_or(0), table.given(key.max_step).value_or(0),
+         table.given(key.tolerance).value_or(0), table.get(key.level)},
         camera);
-    for (const auto& [key, value] :
-         {std::pair{"lipschitz", root.lipschitz}, {"max_step", root.max_step}, {"tolerance", root.tolerance}})
-        table.real(key, value);
+    // So that the resolved settings show what was found.
+    table.get(key.lipschitz, root.lipschitz);
+    table.get(key.max_step, root.max_step);
+    table.get(key.tolerance, root.tolerance);
     return root;
 }
 
@@ -91,7 +79,8 @@ struct FieldFile {
 };
 
 FieldFile read_field_file(SceneReader& reader, Table& object, const Path& path, Language language) {
-    FieldFile file{reader.inputs.text(path), read_properties(reader, object.table("properties"))};
+    const auto& key = kFieldKeys;
+    FieldFile file{reader.inputs.text(path), read_properties(reader, object.table(key.properties))};
     const std::string extension = extension_of(path);
     file.is_shaderlab = extension == ".shader" || extension == ".txt";
     if (!file.is_shaderlab) {
@@ -101,14 +90,15 @@ FieldFile read_field_file(SceneReader& reader, Table& object, const Path& path, 
         return file;
     }
     const ShaderFile shader = parse_shader_file(
-        extension == ".txt" ? expand_template(file.code, path.string(), object.table("template")) : file.code,
+        extension == ".txt" ? expand_template(file.code, path.string(), object.table(key.choices))
+                            : file.code,
         path.string());
     if (!shader.has_distance)
         fail("{}: has no \"// @block DistanceFunction\", so it is not a shader that uRaymarching generated",
              path.string());
     file.properties.merge(shader_properties(
         reader, shader,
-        object.has("unity_material") ? reader.inputs.find(object.file("unity_material")) : std::nullopt));
+        object.has(key.unity_material) ? reader.inputs.find(object.get(key.unity_material)) : std::nullopt));
     file.setup = with_context(path.string(), [&] {
         return set_up_raymarching(shader, file.properties, reader.scene.render.gamma);
     });
@@ -138,11 +128,11 @@ void compile_field(SceneReader& reader, Table& object, const Path& path, Languag
         harness.prelude +=
             fmt::format("#define PostEffectOutput {}\n", output_types[size_t(*file.setup.output)]);
     const ShaderSource source = shader_source(reader.inputs, language, path, file.code);
-    field.distance =
-        load_kernel(reader, source, harness, file.properties, object.table("properties"), file.declared);
+    field.distance = load_kernel(reader, source, harness, file.properties,
+                                 object.table(kFieldKeys.properties), file.declared);
     if (file.setup.output)
         field.effect = load_kernel(reader, source, effect_harness(harness, *file.setup.output),
-                                   file.properties, object.table("properties"), file.declared);
+                                   file.properties, object.table(kFieldKeys.properties), file.declared);
     if (has_sine_hash(file.code))
         reader.inputs.warn(
             path.string() +
@@ -152,29 +142,29 @@ void compile_field(SceneReader& reader, Table& object, const Path& path, Languag
 }  // namespace
 
 void read_field(SceneReader& reader, Table& object, Prototype& prototype, Material& material) {
-    const FileReference reference = object.file("sdf");
+    const auto& key = kFieldKeys;
+    const FileReference reference = object.get(kObjectKeys.sdf);
     const Language language = language_of(reference);
     const std::optional<Path> path = reader.inputs.find(reference);
     FieldFile file = path ? read_field_file(reader, object, *path, language) : FieldFile{};
     const RaymarchingSetup& setup = file.setup;
-    Field::Placement placement{prototype.world_from_model,
-                               object.choice<Bound>("bound", setup.placement.bound)};
+    Field::Placement placement{prototype.world_from_model, object.get(key.bound, setup.placement.bound)};
     placement.world_space =
-        object.choice<Space>("space", setup.placement.world_space ? Space::kWorld : Space::kObject) ==
-        Space::kWorld;
-    placement.follows_scale = object.boolean("follow_scale", setup.placement.follows_scale);
-    auto field = std::make_shared<Field>(placement, read_march(object.table("march"), setup.march));
-    if (file.is_shaderlab && !object.has("material")) {
+        object.get(key.space, setup.placement.world_space ? FieldSpace::kWorld : FieldSpace::kObject) ==
+        FieldSpace::kWorld;
+    placement.follows_scale = object.get(key.follow_scale, setup.placement.follows_scale);
+    auto field = std::make_shared<Field>(placement, read_march(object.table(key.march), setup.march));
+    if (file.is_shaderlab && !object.has(kObjectKeys.material)) {
         material = setup.material;
         material.name = path->stem().string();
         auto* standard = std::get_if<Standard>(&material.shading);
         if (standard != nullptr && field->march.probes_at_vertices) standard->bands = Standard::Bands::kAll;
     }
     // From inside, only the proxy's far faces can be seen.
-    material.state.cull = object.choice<Cull>("cull", file.is_shaderlab            ? setup.material.state.cull
-                                                      : field->march.camera_inside ? Cull::kOff
-                                                                                   : Cull::kBack);
-    reader.scene.objects.back().casts_shadows = object.boolean("casts_shadows", setup.casts_shadows);
+    material.state.cull = object.get(key.cull, file.is_shaderlab            ? setup.material.state.cull
+                                               : field->march.camera_inside ? Cull::kOff
+                                                                            : Cull::kBack);
+    reader.scene.objects.back().casts_shadows = object.get(kObjectKeys.casts_shadows, setup.casts_shadows);
     prototype.field = field;
     if (placement.bound != Bound::kScreen) {
         const Shape shape = placement.bound == Bound::kSphere ? Shape::kSphere : Shape::kCube;
@@ -185,13 +175,14 @@ void read_field(SceneReader& reader, Table& object, Prototype& prototype, Materi
 
     reader.deferred.emplace_back([&reader, &object, field, language, path, file = std::move(file)] {
         field->march.max_distance =
-            object.table("march").real("max_distance", reader.scene.camera.far, {0, 1e13, true});
+            object.table(key.march).get(kMarchKeys.max_distance, reader.scene.camera.far);
         if (!path) {
-            for (const char* key : {"properties", "template", "truth"}) object.table(key).pass_over();
-            object.has("unity_material");
+            for (const TableKey* unread : {&key.properties, &key.choices, &key.truth})
+                object.table(*unread).pass_over();
+            object.allow(key.unity_material);
             return;
         }
-        if (file.setup.lacks_pass_for_further_lights && !object.has("material") &&
+        if (file.setup.lacks_pass_for_further_lights && !object.has(kObjectKeys.material) &&
             has_further_lights(reader.scene)) {
             reader.inputs.warn(
                 path->string() +
@@ -199,7 +190,7 @@ void read_field(SceneReader& reader, Table& object, Prototype& prototype, Materi
                 "tehon uses every light");
         }
         compile_field(reader, object, *path, language, file, *field);
-        field->root = read_truth(object.table("truth"), *field, reader.scene.camera.position);
+        field->root = read_truth(object.table(key.truth), *field, reader.scene.camera.position);
     });
 }
 

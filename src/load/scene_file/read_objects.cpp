@@ -37,65 +37,63 @@ void warn_of_collapsed_triangles(const Model& model, const Path& path, Inputs& i
 class ObjectReader {
 public:
     explicit ObjectReader(SceneReader& reader) : reader_(reader), scene_(reader.scene) {
-        Table& materials = reader.root.table("materials");
-        for (const std::string& name : materials.keys()) {
+        Table& materials = reader.root.table(kSceneKeys.materials);
+        for (const std::string& name : materials.names()) {
             names_.push_back(name);
-            defined_.emplace(name, read_material(reader, materials.table(name), name));
+            defined_.emplace(name, read_material(reader, materials.item(name), name));
         }
     }
 
     void read(Table& table, const std::string& name) {
-        scene_.objects.push_back(
-            {name, table.boolean("shadows_only", false), table.boolean("casts_shadows", true)});
+        const auto& key = kObjectKeys;
+        scene_.objects.push_back({name, table.get(key.shadows_only), table.get(key.casts_shadows)});
         read_baked_lighting(table, scene_.objects.back());
-        table.at_most_one_of({"mesh", "shape", "sdf", "particles"});
+        table.at_most_one_of(key.mesh, key.shape, key.sdf, key.particles);
         Prototype prototype{.object = int(scene_.objects.size()) - 1,
                             .world_from_model = read_placement(table, scene_.convention)};
-        if (table.has("mesh")) return add_model(table, prototype);
-        if (table.has("sdf")) {
-            Material material = table.has("material") ? defined_material(table, "material") : Material{};
+        if (table.has(key.mesh)) return add_model(table, prototype);
+        if (table.has(key.sdf)) {
+            Material material = table.has(key.material) ? defined_material(table, key.material) : Material{};
             read_field(reader_, table, prototype, material);
             prototype.material = add_material(std::move(material));
-        } else if (table.has("particles")) {
-            prototype.mesh = read_particles(reader_, table.table("particles"), prototype.world_from_model);
-            Material material = table.has("material") ? defined_material(table, "material") : Material{};
+        } else if (table.has(key.particles)) {
+            prototype.mesh = read_particles(reader_, table.table(key.particles), prototype.world_from_model);
+            Material material = table.has(key.material) ? defined_material(table, key.material) : Material{};
             material.uses_vertex_colors = true;
             prototype.material = add_material(std::move(material));
         } else {
-            if (!table.has("shape")) {
-                table.has("material");
+            if (!table.has(key.shape)) {
+                table.allow(key.material);
                 table.check_all_read();
-                table.refuse("", "needs a mesh, a shape, an sdf or particles");
+                table.refuse("needs a mesh, a shape, an sdf or particles");
             }
-            const Shape shape = table.choice<Shape>("shape", {});
+            const Shape shape = table.get(key.shape);
             prototype.mesh = reader_.inputs.cache.get<Mesh>(
                 CacheKey("shape").add(shape, scene_.convention),
                 [&] { return std::make_shared<Mesh>(make_shape(shape, reader_.axes())); });
-            prototype.material = table.has("material") ? named_material(table, "material") : add_material({});
+            prototype.material =
+                table.has(key.material) ? named_material(table, key.material) : add_material({});
         }
         add_instance(table, {add_prototype(table, prototype)});
     }
 
 private:
     void read_baked_lighting(Table& table, Object& object) {
-        if (table.has("layers"))
-            object.rendering_layers = uint32_t(table.number("layers", 1, {0, 0xffffffffU}));
-        table.at_most_one_of({"sh", "lightmap"});
-        if (table.has("sh")) {
-            object.probe = read_sh(table, "sh");
-            const std::vector<double> o =
-                table.has("occlusion") ? table.numbers("occlusion", {4}, kUnit) : std::vector<double>(4, 1);
+        const auto& key = kObjectKeys;
+        if (table.has(key.layers)) object.rendering_layers = uint32_t(table.get(key.layers));
+        table.at_most_one_of(key.sh, key.lightmap);
+        if (table.has(key.sh)) {
+            object.probe = read_sh(table, key.sh);
+            const std::vector<double> o = table.get(key.occlusion);
             object.occlusion = {Vec3f(Vec3d(o[0], o[1], o[2])), float(o[3])};
         }
-        if (!table.has("lightmap")) return;
-        for (const auto& [key, slot] :
-             {std::pair{"lightmap", &object.lightmap}, {"shadow_mask", &object.shadow_mask}}) {
-            *slot = read_texture_slot(reader_, table, key, Texture::Content::kData);
-        }
+        if (!table.has(key.lightmap)) return;
+        object.lightmap = read_texture_slot(reader_, table, key.lightmap, Texture::Content::kData);
+        object.shadow_mask = read_texture_slot(reader_, table, key.shadow_mask, Texture::Content::kData);
     }
 
-    const Material& defined_material(Table& table, std::string_view key) {
-        const std::string name = table.text(key, {});
+    const Material& defined_material(Table& table, const TextKey& key) {
+        const std::string name = table.get(key);
         if (!defined_.contains(name))
             table.refuse(
                 key, fmt::format("there is no [materials.{}]{}", key_text(name), suggestion(name, names_)));
@@ -109,24 +107,25 @@ private:
         return int(scene_.materials.size()) - 1;
     }
 
-    int named_material(Table& table, std::string_view key) {
+    int named_material(Table& table, const TextKey& key) {
         const Material& material = defined_material(table, key);
         if (!named_.contains(material.name)) named_[material.name] = add_material(material);
         return named_[material.name];
     }
 
     std::shared_ptr<const Model> load_model(Table& table) {
+        const auto& key = kObjectKeys;
         Inputs& inputs = reader_.inputs;
-        const FileReference file = table.file("mesh");
-        const Node* animation = table.find("animation");
+        const FileReference file = table.get(key.mesh);
+        const Node* animation = table.find(key.animation);
         const bool by_number = animation != nullptr && animation->as<int64_t>() != nullptr;
         const std::string extension = extension_of(file.name);
         const bool is_obj = extension == ".obj";
         if (!is_obj && extension != ".gltf" && extension != ".glb" && extension != ".vrm")
-            table.refuse("mesh", "must be an .obj, .gltf, .glb or .vrm file");
+            table.refuse(key.mesh, "must be an .obj, .gltf, .glb or .vrm file");
         Pose pose{0, animation == nullptr ? ""
-                     : by_number          ? animation->to_text()
-                                          : table.text("animation", {})};
+                     : by_number          ? std::to_string(table.get(key.animation_number))
+                                          : table.get(key.animation)};
         const std::optional<Path> path = inputs.find(file);
         if (!path) return std::make_shared<Model>();
         if (!is_obj && pose.animation != "none" && has_animations(*path, inputs)) {
@@ -149,13 +148,15 @@ private:
     }
 
     std::vector<int> materials_for(Table& table, const std::shared_ptr<const Model>& model) {
-        Table& overrides = table.table("materials");
+        const auto& key = kObjectKeys;
+        Table& overrides = table.table(key.materials);
         std::vector<int> indices;
         for (const Model::LazyMaterial& own : model->materials) {
-            if (overrides.has(own.name)) {
-                indices.push_back(named_material(overrides, own.name));
-            } else if (table.has("material")) {
-                indices.push_back(named_material(table, "material"));
+            if (const TextKey replacement = kReplacementKeys.material.named(own.name);
+                overrides.has(replacement)) {
+                indices.push_back(named_material(overrides, replacement));
+            } else if (table.has(key.material)) {
+                indices.push_back(named_material(table, key.material));
             } else {
                 if (!from_models_.contains(&own))
                     from_models_[&own] = add_material(imported(own.make(reader_.inputs)));
@@ -163,14 +164,14 @@ private:
                 if (defined_.contains(own.name)) {
                     reader_.inputs.warn(fmt::format(
                         "{}: keeps its own material {}; for the scene's, add materials = {{ {} = \"{}\" }}",
-                        table.place_of(), own.name, key_text(own.name), own.name));
+                        table.place(), own.name, key_text(own.name), own.name));
                 }
             }
         }
-        if (table.has("material")) defined_material(table, "material");
-        for (const std::string& key :
-             model->materials.empty() ? overrides.keys() : std::vector<std::string>())
-            defined_material(overrides, key);
+        if (table.has(key.material)) defined_material(table, key.material);
+        for (const std::string& name :
+             model->materials.empty() ? overrides.names() : std::vector<std::string>())
+            defined_material(overrides, kReplacementKeys.material.named(name));
         return indices;
     }
 
@@ -189,7 +190,7 @@ private:
         size_t count = scene_.instances.size();
         for (const Model::Primitive& primitive : model->primitives) count += primitive.count;
         if (count > kMaxInstances)
-            table.refuse("mesh",
+            table.refuse(kObjectKeys.mesh,
                          fmt::format("takes the scene past the limit of {} instances", kMaxInstances));
         scene_.instances.reserve(std::bit_ceil(count));
         const std::vector<int> materials = materials_for(table, model);
@@ -208,7 +209,7 @@ private:
         }
         const Matrix world_from_model = whole.world_from_model * reader_.axes().scene_from_model;
         const auto metre = float(reader_.axes().units_per_metre);
-        const bool keeps_lights = table.boolean("lights", true);
+        const bool keeps_lights = table.get(kObjectKeys.lights);
         for (Light light : keeps_lights ? model->lights : std::vector<Light>()) {
             light.position = Vec3f(world_from_model.point(Vec3d(light.position)));
             light.direction = Vec3f(normalize(world_from_model.vector(Vec3d(light.direction))));
@@ -230,8 +231,7 @@ private:
         for (int i = 0; instance.mesh() && i < 8; ++i) {
             const Vec3d corner = abs(world_from_object.point(Vec3d(instance.mesh()->bounds.corner(i))));
             if (!(corner.x + corner.y + corner.z <= kMaxCoordinate))
-                table.refuse("",
-                             fmt::format("reaches past the limit of {:g} from the origin", kMaxCoordinate));
+                table.refuse(fmt::format("reaches past the limit of {:g} from the origin", kMaxCoordinate));
         }
         scene_.instances.push_back(instance);
     }
@@ -242,14 +242,14 @@ private:
             const TextureSlot& normal_map = material.normal_texture;
             const Custom* custom = material.as<Custom>();
             if ((normal_map || (custom != nullptr && custom->reads_tangents)) &&
-                !prototype.mesh->has_tangents && !table.has("particles")) {
+                !prototype.mesh->has_tangents && !table.has(kObjectKeys.particles)) {
                 prototype.mesh = reader_.inputs.cache.get<Mesh>(
                     CacheKey("tangents").hold(prototype.mesh).add(normal_map.uv_set), [&] {
                         return std::make_shared<Mesh>(with_tangents(*prototype.mesh, normal_map.uv_set));
                     });
             }
             if (prototype.mesh->triangles.size() > kMaxTriangles)
-                table.refuse("", fmt::format("has a mesh past the limit of {} triangles", kMaxTriangles));
+                table.refuse(fmt::format("has a mesh past the limit of {} triangles", kMaxTriangles));
         }
         return scene_.keep(std::move(prototype));
     }
@@ -264,39 +264,41 @@ private:
 
 }  // namespace
 
-void check_placement(Table& table, std::string_view key, const Matrix& m) {
+void check_placement(Table& table, const Key& key, const Matrix& m) {
     if (m[3] != Matrix()[3])
         table.refuse(key, "must be given row by row, so that its last row is 0, 0, 0, 1");
     if (m.determinant() == 0) table.refuse(key, "flattens space to nothing");
 }
 
-Matrix read_rotation(Table& table, Convention convention) {
-    if (!table.has("rotation")) return euler_rotation(convention, table.vector("rotation", Vec3d(0)));
-    const std::vector<double> r = table.numbers("rotation", {3, 4});
+Matrix read_rotation(Table& table, const RotationKey& key, Convention convention) {
+    const std::vector<double> r = table.get(key);
     if (r.size() == 3) return euler_rotation(convention, {r[0], r[1], r[2]});
     const Vec4d quaternion{{r[0], r[1], r[2]}, r[3]};
     if (abs(dot(quaternion.xyz, quaternion.xyz) + r[3] * r[3] - 1) > 0.01)
-        table.refuse("rotation", "must be three angles, or a quaternion [x, y, z, w] of length 1");
+        table.refuse(key, "must be three angles, or a quaternion [x, y, z, w] of length 1");
     return Matrix::rotation(quaternion);
 }
 
 Matrix read_placement(Table& table, Convention convention) {
-    if (table.has("matrix")) {
-        for (const char* key : {"position", "rotation", "scale"}) table.at_most_one_of({"matrix", key});
-        const Matrix matrix = table.matrix("matrix");
-        check_placement(table, "matrix", matrix);
+    const auto& key = kObjectKeys;
+    if (table.has(key.matrix)) {
+        table.at_most_one_of(key.matrix, key.position);
+        table.at_most_one_of(key.matrix, key.rotation);
+        table.at_most_one_of(key.matrix, key.scale);
+        const Matrix matrix = table.get(key.matrix);
+        check_placement(table, key.matrix, matrix);
         return matrix;
     }
-    const Matrix scaling = Matrix::scaling(table.triple("scale", Vec3d(1)));
-    check_placement(table, "scale", scaling);
-    return Matrix::translation(table.vector("position", Vec3d(0))) * read_rotation(table, convention) *
+    const Matrix scaling = Matrix::scaling(table.get(key.scale));
+    check_placement(table, key.scale, scaling);
+    return Matrix::translation(table.get(key.position)) * read_rotation(table, key.rotation, convention) *
            scaling;
 }
 
 void read_objects(SceneReader& reader) {
     ObjectReader objects(reader);
-    Table& table = reader.root.table("objects");
-    for (const std::string& name : table.keys()) objects.read(table.table(name), name);
+    Table& table = reader.root.table(kSceneKeys.objects);
+    for (const std::string& name : table.names()) objects.read(table.item(name), name);
 }
 
 }  // namespace tehon

@@ -37,14 +37,14 @@ Mesh billboards(const Particles& particles, const Matrix& world_from_object, con
 
 std::shared_ptr<const Mesh> read_particles(SceneReader& reader, Table& table,
                                            const Matrix& world_from_object) {
-    Particles particles{
-        table.numbers("positions", {}, {-kMaxCoordinate, kMaxCoordinate}), {1}, {1, 1, 1, 1}, {0}};
+    const auto& key = kParticleKeys;
+    Particles particles{table.get(key.positions)};
     const size_t count = particles.positions.size() / 3;
     if (count == 0 || particles.positions.size() % 3 != 0)
-        table.refuse("positions", "must be rows of [x, y, z]");
-    if (table.has("sizes")) particles.sizes = table.numbers("sizes", {count, 1}, {0, kMaxCoordinate});
-    if (table.has("colors")) particles.colors = table.numbers("colors", {4 * count, 4}, kNotNegative);
-    if (table.has("rotations")) particles.rotations = table.numbers("rotations", {count, 1});
+        table.refuse(key.positions, "must be rows of [x, y, z]");
+    particles.sizes = table.list(key.sizes, {count, 1});
+    particles.colors = table.list(key.colors, {4 * count, 4});
+    particles.rotations = table.list(key.rotations, {count, 1});
     reader.follows_camera = true;
     // The camera may yet be framed round them.
     const Axes& axes = reader.axes();

@@ -3,63 +3,42 @@
 namespace tehon {
 namespace {
 
-enum class RowOrigin { kTop, kBottom };
-
-enum class ColorSpace { kLinear, kGamma };
-
-/// The values of Precision, and one more.
-enum class TargetFormat { kCanvas = int(Precision::kEightBit) + 1 };
-
-}  // namespace
-
-template <>
-inline constexpr auto kNames<RowOrigin> = std::array{"top", "bottom"};
-
-template <>
-inline constexpr auto kNames<ColorSpace> = std::array{"linear", "gamma"};
-
-template <>
-inline constexpr auto kNames<TargetFormat> = std::array{"float", "half", "r11g11b10", "8-bit", "canvas"};
-
-namespace {
-
 void read_frame(Table& table, RenderSettings& settings) {
-    if (table.has("size")) {
-        const std::vector<int> size = table.integers("size", 2, 1, kMaxImageSide);
-        settings.size = {size[0], size[1]};
-    }
-    table.resolve_to("size", fmt::format("[{}, {}]", settings.size.x, settings.size.y));
+    const auto& key = kRenderKeys;
+    const std::vector<int> size = table.get(key.size);
+    settings.size = {size[0], size[1]};
     const Rect whole{0, 0, settings.size.x, settings.size.y};
     if (whole.area() > kMaxImagePixels)
-        table.refuse("size", fmt::format("is past the limit of {} pixels", kMaxImagePixels));
+        table.refuse(key.size, fmt::format("is past the limit of {} pixels", kMaxImagePixels));
     settings.crop = whole;
-    if (!table.has("crop")) return;
-    const std::vector<int> crop = table.integers("crop", 4, 0, kMaxImageSide);
+    if (!table.has(key.crop)) return;
+    const std::vector<int> crop = table.get(key.crop);
     settings.crop = {crop[0], crop[1], crop[2], crop[3]};
     if (settings.crop.empty() || settings.crop.within(whole) != settings.crop) {
-        table.refuse("crop", fmt::format("must be x, y, width and height within the {}x{} picture",
-                                         whole.width, whole.height));
+        table.refuse(key.crop, fmt::format("must be x, y, width and height within the {}x{} picture",
+                                           whole.width, whole.height));
     }
 }
 
 void read_sampling(Table& table, RenderSettings& settings) {
-    if (table.has("noise_target")) settings.noise_target = table.number("noise_target", {}, kPositive);
-    if (table.has("time_limit")) settings.time_limit_seconds = table.number("time_limit", {}, kPositive);
+    const auto& key = kRenderKeys;
+    settings.noise_target = table.given(key.noise_target);
+    settings.time_limit_seconds = table.given(key.time_limit);
     const bool stops_itself = settings.noise_target || settings.time_limit_seconds;
-    settings.samples =
-        table.integer("samples", stops_itself ? kMaxSamples : settings.samples, 1, kMaxSamples);
-    settings.term_samples = table.integer("term_samples", settings.term_samples, 1, kMaxSamples);
-    settings.seed = uint32_t(table.integer("seed", 0, 0, std::numeric_limits<int>::max()));
-    if (table.has("max_bounces")) settings.max_bounces = table.integer("max_bounces", {}, 0, 1'000'000);
-    settings.filter = table.choice<PixelFilter>("filter", settings.filter);
-    settings.filter_sigma = table.real("filter_sigma", settings.filter_sigma, {0, 100, true});
+    settings.samples = table.get(key.samples, stops_itself ? kMaxSamples : settings.samples);
+    settings.term_samples = table.get(key.term_samples);
+    settings.seed = uint32_t(table.get(key.seed));
+    settings.max_bounces = table.given(key.max_bounces).value_or(kUnlimitedBounces);
+    settings.filter = table.get(key.filter);
+    settings.filter_sigma = table.get(key.filter_sigma);
 
     const bool measures_noise = settings.noise_target || settings.wants(Aov::kVariance);
-    settings.replicates = table.integer("replicates", measures_noise ? 8 : 1, measures_noise ? 2 : 1, 64);
+    settings.replicates = table.get(
+        key.replicates.within({measures_noise ? 2. : 1., key.replicates.range.high}), measures_noise ? 8 : 1);
     if (!std::has_single_bit(unsigned(settings.replicates)))
-        table.refuse("replicates", "must be a power of two");
+        table.refuse(key.replicates, "must be a power of two");
     if (measures_noise && settings.samples < 2)
-        table.refuse("samples", "must be at least 2 for the noise to be measured");
+        table.refuse(key.samples, "must be at least 2 for the noise to be measured");
 }
 
 bool applies(Term term, const Scene& scene) {
@@ -78,55 +57,53 @@ bool applies(Term term, const Scene& scene) {
 }  // namespace
 
 void read_render_settings(SceneReader& reader) {
-    Table& table = reader.root.table("render");
+    const auto& key = kRenderKeys;
+    Table& table = reader.root.table(kSceneKeys.render);
     RenderSettings& settings = reader.scene.render;
-    settings.mode = table.choice<Mode>("mode", settings.mode);
+    settings.mode = table.get(key.mode);
     read_frame(table, settings);
-    for (const std::string& name : table.words("aov")) {
-        const Aov aov = with_context(table.place_of("aov"), [&] { return from_name<Aov>(name); });
+    for (const Aov aov : table.get(key.aov)) {
         if (!settings.wants(aov)) settings.aovs.push_back(aov);
     }
     read_sampling(table, settings);
-    settings.msaa = table.integer("msaa", 1, 1, 8);
-    if (!std::has_single_bit(unsigned(settings.msaa))) table.refuse("msaa", "must be 1, 2, 4 or 8");
-    settings.bottom_origin = table.choice<RowOrigin>("row_origin", RowOrigin::kTop) == RowOrigin::kBottom;
-    settings.subpixel_bits = table.integer("subpixel_bits", settings.subpixel_bits, 1, 8);
-    settings.blend_order = table.choice<BlendOrder>("blend_order", settings.blend_order);
-    const TargetFormat target = table.choice<TargetFormat>("target", TargetFormat(settings.target));
+    settings.msaa = table.get(key.msaa);
+    if (!std::has_single_bit(unsigned(settings.msaa))) table.refuse(key.msaa, "must be 1, 2, 4 or 8");
+    settings.bottom_origin = table.get(key.row_origin) == RowOrigin::kBottom;
+    settings.subpixel_bits = table.get(key.subpixel_bits);
+    settings.blend_order = table.get(key.blend_order);
+    const TargetFormat target = table.get(key.target);
     settings.target = min(Precision(target), Precision::kEightBit);
-    settings.reversed_z = table.boolean("reversed_z", true);
+    settings.reversed_z = table.get(key.reversed_z);
     // Light itself is linear, whatever the project's shaders do.
-    settings.gamma = table.choice<ColorSpace>("color_space", ColorSpace::kLinear) == ColorSpace::kGamma &&
-                     settings.mode == Mode::kShader;
+    settings.gamma = table.get(key.color_space) == ColorSpace::kGamma && settings.mode == Mode::kShader;
     settings.output.display = {
-        table.choice<DisplayTransform>("display",
-                                       settings.gamma ? DisplayTransform::kRaw : DisplayTransform::kSrgb),
-        table.real("exposure", 0, {-64, 64})};
+        table.get(key.display, settings.gamma ? DisplayTransform::kRaw : DisplayTransform::kSrgb),
+        table.get(key.exposure)};
     // Gamma-space shaders work on such bytes already.
     if (target == TargetFormat::kCanvas && !settings.gamma) settings.canvas = settings.output.display;
-    settings.output.compression = table.choice<Compression>("compression", Compression::kNone);
-    settings.output.half = table.boolean("half", false);
-    settings.marks = table.boolean("marks", true);
-    table.has("exact");
+    settings.output.compression = table.get(key.compression);
+    settings.output.half = table.get(key.half);
+    settings.marks = table.get(key.marks);
+    table.allow(key.exact);
     table.check_all_read();
 }
 
 void read_exact_terms(SceneReader& reader) {
-    Table& table = reader.root.table("render");
+    const auto& key = kRenderKeys;
+    Table& table = reader.root.table(kSceneKeys.render);
     Scene& scene = reader.scene;
     RenderSettings& settings = scene.render;
-    for (const std::string& name : table.words("exact")) {
-        if (name != "all") with_context(table.place_of("exact"), [&] { return from_name<Term>(name); });
+    for (const TermOrAll asked : table.get(key.exact)) {
         if (settings.mode == Mode::kPath)
-            table.refuse("exact", "is for shader mode; in path mode everything is exact already");
-        settings.sorts_each_ray |= name == "all";
+            table.refuse(key.exact, "is for shader mode; in path mode everything is exact already");
+        settings.sorts_each_ray |= asked == TermOrAll::kAll;
         for (size_t i = 0; i < kNames<Term>.size(); ++i) {
-            if (name != "all" && name != kNames<Term>[i]) continue;
+            if (asked != TermOrAll::kAll && Term(asked) != Term(i)) continue;
             if (applies(Term(i), scene)) {
                 settings.exact.insert(Term(i));
-            } else if (name != "all") {
+            } else if (asked != TermOrAll::kAll) {
                 reader.inputs.warn(
-                    fmt::format("the scene has nothing for the exact term \"{}\" to change", name));
+                    fmt::format("the scene has nothing for the exact term \"{}\" to change", name_of(asked)));
             }
         }
     }
@@ -134,33 +111,34 @@ void read_exact_terms(SceneReader& reader) {
     if (settings.is_sampled()) settings.canvas.reset();
     if (settings.canvas) settings.output.display = {};
     if (scene.fog && !scene.fog->medium && (settings.mode == Mode::kPath || settings.is_exact(Term::kFog))) {
-        reader.root.table("fog").refuse("model",
-                                        "accumulate has no physical meaning; for its ground truth, give the "
-                                        "fog.scattering that it stands for");
+        reader.root.table(kSceneKeys.fog)
+            .refuse(kFogKeys.model,
+                    "accumulate has no physical meaning; for its ground truth, give the "
+                    "fog.scattering that it stands for");
     }
     if (scene.medium() != nullptr && scene.medium()->is_endless &&
         (settings.mode == Mode::kPath || settings.is_exact(Term::kFog))) {
-        reader.root.table("fog").refuse(
-            "bounds",
-            "is needed for ground truth, or a range or a height_falloff: fog that ends only at "
-            "the camera's far plane would dim the sun and the sky by however far that is");
+        reader.root.table(kSceneKeys.fog)
+            .refuse(kMediumKeys.bounds,
+                    "is needed for ground truth, or a range or a height_falloff: fog that ends only at "
+                    "the camera's far plane would dim the sun and the sky by however far that is");
     }
     if (scene.fog && scene.fog->has_own_buffer() && settings.is_exact(Term::kCoverage) &&
         !settings.is_exact(Term::kFog)) {
         table.refuse(
-            "exact",
+            key.exact,
             "coverage has no fog buffer to reduce or blur; make the fog exact too, or leave those out");
     }
     for (const Aov aov : settings.aovs) {
-        if (aov >= Aov::kFogBuffer && !scene.fog) table.refuse("aov", name_of(aov) + " needs fog");
+        if (aov >= Aov::kFogBuffer && !scene.fog) table.refuse(key.aov, name_of(aov) + " needs fog");
         if (aov >= Aov::kBrickLevel && aov <= Aov::kLeak &&
             (!scene.probes.has_volume() || settings.is_exact(Term::kProbes)))
-            table.refuse("aov", name_of(aov) + " needs a probe volume");
+            table.refuse(key.aov, name_of(aov) + " needs a probe volume");
         if (aov >= kFirstShaderAov && settings.is_sampled())
-            table.refuse("aov", name_of(aov) + " needs shader mode, without exact coverage");
+            table.refuse(key.aov, name_of(aov) + " needs shader mode, without exact coverage");
     }
     if (settings.wants(Aov::kVariance) && !settings.is_sampled()) {
-        table.refuse("aov", "variance needs a sampled picture: path mode, or exact coverage");
+        table.refuse(key.aov, "variance needs a sampled picture: path mode, or exact coverage");
     }
 }
 

@@ -67,15 +67,16 @@ Box bounds_at_time_zero(SceneRequest request, Inputs& inputs) {
 
 /// Sets the scene's time, and brings the document to it. Returns whether anything in it is keyframed.
 bool move_to_frame(Node& document, int frame, Scene& scene) {
-    Table root(document);
-    scene.frames_per_second = root.number("fps", scene.frames_per_second, {1e-3, 1e6});
-    scene.time = root.number("time", 0) + frame / scene.frames_per_second;
+    Table root(document, &kSceneKeys);
+    scene.frames_per_second = root.get(kSceneKeys.fps);
+    scene.time = root.get(kSceneKeys.time) + frame / scene.frames_per_second;
     return apply_keyframes(document, scene.time);
 }
 
 }  // namespace
 
 LoadedScene load_scene(const SceneRequest& request, Cache& cache) {
+    const auto& key = kSceneKeys;
     Inputs inputs(cache, request.lists_missing);
     const bool is_bare = extension_of(request.file) != ".toml";
     if (std::error_code error; !std::filesystem::is_regular_file(request.file, error))
@@ -90,15 +91,13 @@ LoadedScene load_scene(const SceneRequest& request, Cache& cache) {
     LoadedScene loaded;
     Scene& scene = loaded.scene;
     const bool is_keyframed = move_to_frame(document, request.frame, scene);
-    Table root(document);
+    Table root(document, &kSceneKeys);
     // Before any work is done for a table whose name is mistyped.
-    for (const char* key : {"convention", "time", "fps", "render", "camera", "environment", "lights",
-                            "materials", "objects", "shadows", "probes", "fog", "distance_fog"})
-        root.has(key);
+    for (const FoundKey& found : keys_in(kSceneKeys)) root.allow(*found.key);
     root.check_all_read();
-    scene.convention = root.choice<Convention>("convention", Convention::kGltf);
-    root.resolve_to("time", fmt::format("{}", scene.time));
-    root.resolve_to("fps", fmt::format("{}", scene.frames_per_second));
+    scene.convention = root.get(key.convention);
+    root.resolve_to(key.time, fmt::format("{}", scene.time));
+    root.resolve_to(key.fps, fmt::format("{}", scene.frames_per_second));
     SceneReader reader{root, inputs, scene, {}, request.bakes_anew};
     reader.framed_bounds = [&] {
         return scene.time != 0 && (is_keyframed || reader.follows_time) ? bounds_at_time_zero(request, inputs)

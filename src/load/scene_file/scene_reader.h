@@ -1,6 +1,7 @@
 // The readers of a scene file's tables, and what they share.
 #pragma once
 
+#include "load/keys/scene_keys.h"
 #include "load/model.h"
 #include "load/scene_file/table.h"
 
@@ -42,8 +43,8 @@ Shading read_shading(SceneReader& reader, Table& table);
 Custom read_custom(SceneReader& reader, Table& table);
 std::shared_ptr<const Mesh> read_particles(SceneReader& reader, Table& table,
                                            const Matrix& world_from_object);
-/// A file's name, or a table with `file` and the sampler's settings.
-TextureSlot read_texture_slot(SceneReader& reader, Table& table, std::string_view key,
+/// `slot_key` is a TextureKey, or one of those under a name of the user's.
+TextureSlot read_texture_slot(SceneReader& reader, Table& table, const Key& slot_key,
                               Texture::Content content, TextureUse use = TextureUse::kMaterial);
 
 /// Sets the instance's field and proxy. It may change the instance's material.
@@ -52,12 +53,12 @@ void read_field(SceneReader& reader, Table& object, Prototype& prototype, Materi
 /// From `position`, `rotation` and `scale`, or from `matrix`.
 Matrix read_placement(Table& table, Convention convention);
 /// From Euler angles, or a quaternion.
-Matrix read_rotation(Table& table, Convention convention);
+Matrix read_rotation(Table& table, const RotationKey& key, Convention convention);
 
 void read_fog_buffer(Table& table, Fog& fog);
-Sh read_sh(Table& table, std::string_view key);
+Sh read_sh(Table& table, const ShKey& key);
 
 /// Fails unless `m` is affine and can be inverted.
-void check_placement(Table& table, std::string_view key, const Matrix& m);
+void check_placement(Table& table, const Key& key, const Matrix& m);
 
 }  // namespace tehon

@@ -1,100 +1,139 @@
-// Typed, checked reading of a document's tables.
+// Typed, checked reading of a document's tables, through their keys' descriptors.
 #pragma once
 
-#include <list>
-#include <map>
-#include <optional>
-
-#include "base/names.h"
-#include "load/inputs.h"
-#include "math/geometry.h"
+#include "load/keys/key.h"
 
 namespace tehon {
-
-struct Range {
-    double low = -1e30, high = 1e30;
-    bool open = false;  ///< Whether the ends themselves are refused.
-};
-inline constexpr Range kNotNegative{0};
-inline constexpr Range kPositive{0, 1e30, true};
-inline constexpr Range kUnit{0, 1};
 
 /// Remembers which keys were asked for, so that any other is an error, and what each came to.
 class Table {
 public:
     /// `node` must outlive the table.
-    explicit Table(const Node& node, std::string path = "");
+    Table(const Node& node, const KeyGroup* group, std::string path = "");
 
     const std::string& path() const { return path_; }
     const Node& node() const { return node_; }
-    bool empty() const { return node_.as<Node::Entries>()->empty(); }
-    bool has(std::string_view key) { return find(key) != nullptr; }
+    bool empty() const { return given_.empty(); }
+    bool has(const Key& key) { return find(key) != nullptr; }
     /// The value, unchecked; null if the key is absent.
-    const Node* find(std::string_view key);
-    std::vector<std::string> keys() const;
+    const Node* find(const Key& key);
+
+    /// The value, or the descriptor's default. A key whose default is only words is required.
+    template <class TypedKey>
+    typename TypedKey::Value get(const TypedKey& key) {
+        typename TypedKey::Value value{};
+        if constexpr (std::is_enum_v<decltype(value)>) {
+            value = decltype(value)(index_of_choice(key, text_of(key)));
+        } else {
+            read(key, value);
+        }
+        return value;
+    }
+    /// For a default that other keys or files decide. With none, the key is required.
+    template <class TypedKey>
+    typename TypedKey::Value get(TypedKey key, const std::optional<typename TypedKey::Value>& fallback) {
+        key.fallback = fallback ? Default(*fallback) : kRequired;
+        return get(key);
+    }
+    /// Nothing if the key is absent, and the resolved settings then leave it out.
+    template <class TypedKey>
+    std::optional<typename TypedKey::Value> given(const TypedKey& key) {
+        return has(key) ? std::optional(get(key)) : std::nullopt;
+    }
+    /// For a list whose length other keys decide.
+    std::vector<double> list(NumbersKey<> key, std::initializer_list<size_t> lengths);
+    /// The file that a key names, where it may also hold something else.
+    FileReference file(const Key& key);
+    Box box(const VectorKey& min, const VectorKey& max);
 
     /// An empty one if the key is absent.
-    Table& table(std::string_view key);
+    Table& table(const Key& key);
+    /// Of all that is given, in the file's order.
+    std::vector<std::string> names() const;
+    /// One of the tables that a NamedTablesKey holds.
+    Table& item(std::string_view name);
 
-    // Without a fallback, a key is required.
-    double number(std::string_view key, std::optional<double> fallback, Range range = {});
-    float real(std::string_view key, std::optional<float> fallback, Range range = {});
-    int integer(std::string_view key, std::optional<int> fallback, int low, int high);
-    bool boolean(std::string_view key, bool fallback);
-    std::string text(std::string_view key, std::optional<std::string> fallback);
-    /// An array of one of these lengths, or of any if none is given. Arrays within it are flattened.
-    std::vector<double> numbers(std::string_view key, std::initializer_list<size_t> lengths,
-                                Range range = {});
-    std::vector<int> integers(std::string_view key, size_t length, int low, int high);
-    Vec3d vector(std::string_view key, std::optional<Vec3d> fallback, Range range = {});
-    /// Scaled to unit length.
-    Vec3d direction(std::string_view key, std::optional<Vec3d> fallback);
-    /// Three numbers, or one for all three.
-    Vec3d triple(std::string_view key, std::optional<Vec3d> fallback, Range range = {});
-    Vec3f color(std::string_view key, std::optional<Vec3f> fallback, Range range = kNotNegative);
-    Vec2f pair(std::string_view key, Vec2f fallback, Range range = {});
-    /// From this table's `min` and `max`.
-    Box box();
-    /// Row by row.
-    Matrix matrix(std::string_view key);
-    /// An array of strings, or one string with commas.
-    std::vector<std::string> words(std::string_view key);
-    FileReference file(std::string_view key);
-
-    template <class Enum>
-    Enum choice(std::string_view key, std::optional<std::type_identity_t<Enum>> fallback) {
-        const std::string name = text(key, fallback ? std::optional(name_of(*fallback)) : std::nullopt);
-        return with_context(place_of(key), [&] { return from_name<Enum>(name); });
+    /// "file:line: path"
+    std::string place() const;
+    /// "file:line: path.key"
+    std::string place_of(const Key& key) const { return place_of_name(key.name); }
+    [[noreturn]] void refuse(std::string_view reason) const;
+    [[noreturn]] void refuse(const Key& key, std::string_view reason) const;
+    /// Fails if more than one of these is given.
+    template <class... Keys>
+    void at_most_one_of(const Keys&... keys) {
+        refuse_second({&keys...});
     }
 
-    /// "file:line: path.key"
-    std::string place_of(std::string_view key = "") const;
-    [[noreturn]] void refuse(std::string_view key, std::string_view reason) const;
-    /// Fails if more than one of these is given.
-    void at_most_one_of(std::initializer_list<std::string_view> keys);
-
+    /// Lets keys stand that are read elsewhere, or that there is no use for now.
+    template <class... Keys>
+    void allow(const Keys&... keys) {
+        (find(keys), ...);
+    }
     /// Counts every key as read.
     void pass_over();
     /// Fails on the first key, here or below, that nobody asked for.
     void check_all_read() const;
+
     /// Each key that was read, with its value or default, as lines of TOML.
     std::string resolved() const;
-    void resolve_to(std::string_view key, std::string value) {
-        resolved_[key_text(std::string(key))] = std::move(value);
-    }
+    void resolve_to(const Key& key, std::string value);
 
 private:
-    const Node& require(std::string_view key);
-    double checked(std::string_view key, const Node& value, Range range) const;
-    std::string path_of(std::string_view key) const;
+    struct Given {
+        const Node::Entry* entry;
+        bool is_read = false;
+
+        std::string_view name() const { return entry->key; }
+    };
+
+    /// Into `given_`; its size if the name is not there.
+    size_t index_of(std::string_view name) const;
+    /// The key's name, in memory that lasts as long as the table.
+    std::string_view lasting_name(const Key& key);
+    std::string path_of(std::string_view name) const;
+    std::string place_of_name(std::string_view name) const;
+    Table& child(std::string_view name, const Node* value, const KeyGroup* group);
+    void refuse_second(std::initializer_list<const Key*> keys);
+    [[noreturn]] void refuse_unknown(const std::string& name) const;
+    void add_resolved(std::string& lines) const;
+
+    /// Null if the key is absent and has a default, which is then noted. Fails if it has none.
+    const Node* given_or_default(const Key& key);
+    double checked(const Key& key, const Node& value) const;
+    std::string text_of(const Key& key);
+    size_t index_of_choice(const Key& key, const std::string& name) const;
+
+    void read(const Key& key, bool& value);
+    void read(const Key& key, int& value);
+    void read(const Key& key, float& value);
+    void read(const Key& key, double& value);
+    void read(const Key& key, std::string& value) { value = text_of(key); }
+    void read(const Key& key, FileReference& value) { value = file(key); }
+    void read(const Key& key, Vec2f& value);
+    void read(const Key& key, Vec3f& value);
+    void read(const Key& key, Vec3d& value);
+    void read(const Key& key, Matrix& value);
+    void read(const Key& key, std::vector<int>& values);
+    void read(const Key& key, std::vector<double>& values);
+    void read(const Key& key, std::vector<std::string>& values);
+    template <class Enum>
+    void read(const Key& key, std::vector<Enum>& values) {
+        std::vector<std::string> words;
+        read(key, words);
+        for (const std::string& word : words) values.push_back(Enum(index_of_choice(key, word)));
+    }
 
     const Node& node_;
+    const KeyGroup* group_;  ///< For named tables, that of each of them.
     std::string path_;
-    std::map<std::string_view, const Node*> entries_;
-    std::map<std::string, bool, std::less<>> asked_;
-    std::map<std::string, std::string> resolved_;
-    std::map<std::string, std::unique_ptr<Table>, std::less<>> children_;
-    std::list<Node> stand_ins_;
+    std::vector<Given> given_;  ///< In the order of their names.
+    std::vector<std::string_view> asked_in_vain_;
+    /// Values that are not as they were given. Of two for one name, the later holds.
+    std::vector<std::pair<std::string_view, std::string>> resolved_;
+    std::map<std::string_view, std::unique_ptr<Table>> children_;
+    std::set<std::string, std::less<>> chosen_names_;
+    std::unique_ptr<Node> stand_in_;  ///< What `node_` is, if the table was not given.
 };
 
 }  // namespace tehon

@@ -93,15 +93,17 @@ void add_texture_property(Properties& properties, const std::string& name, const
 
 Properties read_properties(SceneReader& reader, Table& table) {
     Properties properties;
-    for (const std::string& name : table.keys()) {
-        const Node& value = *table.find(name);
+    for (const std::string& name : table.names()) {
+        const auto numbers = kPropertyKeys.numbers.named(name);
+        const Node& value = *table.find(numbers);
         if (value.as<std::string>() != nullptr || value.as<Node::Entries>() != nullptr) {
-            add_texture_property(
-                properties, name,
-                read_texture_slot(reader, table, name, content_of_property(name), TextureUse::kShader));
+            add_texture_property(properties, name,
+                                 read_texture_slot(reader, table, kPropertyKeys.texture.named(name),
+                                                   content_of_property(name), TextureUse::kShader));
         } else {
-            properties[name] = value.as<bool>() != nullptr ? Numbers{table.boolean(name, false) ? 1.0 : 0.0}
-                                                           : table.numbers(name, {});
+            properties[name] = value.as<bool>() != nullptr
+                                   ? Numbers{table.get(kPropertyKeys.flag.named(name)) ? 1.0 : 0.0}
+                                   : table.get(numbers);
         }
     }
     return properties;
@@ -127,12 +129,12 @@ Kernel load_kernel(SceneReader& reader, const ShaderSource& source, const Harnes
     for (const Uniform& uniform : program->code.uniforms) {
         if (uniform.used) globals.push_back(uniform.name);
     }
-    for (const std::string& name : given.keys()) {
+    for (const std::string& name : given.names()) {
         if (std::ranges::count(globals, name) == 0)
-            given.refuse(name,
+            given.refuse(kPropertyKeys.numbers.named(name),
                          fmt::format("{} has no such global{}", program->name, suggestion(name, globals)));
     }
-    Kernel kernel = with_context(given.place_of(), [&] { return Kernel(program, properties); });
+    Kernel kernel = with_context(given.place(), [&] { return Kernel(program, properties); });
     if (!kernel.unset().empty()) {
         inputs.warn(
             fmt::format("{}: nothing sets {}, so 0 is used, or grey for a texture; give a value under {}",
@@ -141,21 +143,22 @@ Kernel load_kernel(SceneReader& reader, const ShaderSource& source, const Harnes
     return kernel;
 }
 
-void warn_of_unused_hook(SceneReader& reader, Table& table, std::string_view key) {
-    if (table.has("custom") && table.find(key)->origin->has_lines)
-        reader.inputs.warn(fmt::format("{}: is not \"custom\", so {}.custom is not used", table.place_of(key),
-                                       table.path()));
+void warn_of_unused_hook(SceneReader& reader, Table& table, const TableKey& hook, const Key& choice) {
+    if (table.has(hook) && table.find(choice)->origin->has_lines)
+        reader.inputs.warn(fmt::format("{}: is not \"custom\", so {}.custom is not used",
+                                       table.place_of(choice), table.path()));
 }
 
-std::optional<Kernel> read_kernel(SceneReader& reader, Table& table, std::string_view key,
-                                  Harness (*harness)(Language), Properties properties) {
-    const FileReference file = table.file(key);
+std::optional<Kernel> read_kernel(SceneReader& reader, Table& table, const FileKey& code,
+                                  const TableKey& values, Harness (*harness)(Language),
+                                  Properties properties) {
+    const FileReference file = table.get(code);
     const Language language = language_of(file);
-    properties.merge(read_properties(reader, table.table("properties")));
+    properties.merge(read_properties(reader, table.table(values)));
     const std::optional<Path> path = reader.inputs.find(file);
     if (!path) return {};
     return load_kernel(reader, shader_source(reader.inputs, language, *path, reader.inputs.text(*path)),
-                       harness(language), std::move(properties), table.table("properties"));
+                       harness(language), std::move(properties), table.table(values));
 }
 
 }  // namespace tehon

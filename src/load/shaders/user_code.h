@@ -23,11 +23,14 @@ void add_texture_property(Properties& properties, const std::string& name, const
 Kernel load_kernel(SceneReader& reader, const ShaderSource& source, const Harness& harness,
                    Properties properties, Table& given, const std::set<std::string>& also_declared = {});
 
-/// The same for the file that `key` names, with the table's `properties`. Nothing if it is listed as missing.
-std::optional<Kernel> read_kernel(SceneReader& reader, Table& table, std::string_view key,
-                                  Harness (*harness)(Language), Properties properties = {});
+/// The same for the file that `code` names, with the properties under `values`. Nothing if it is listed as
+/// missing.
+std::optional<Kernel> read_kernel(SceneReader& reader, Table& table, const FileKey& code,
+                                  const TableKey& values, Harness (*harness)(Language),
+                                  Properties properties = {});
 
-/// For a table whose `custom` code is not chosen by `key`. A choice from the command line is taken as meant.
-void warn_of_unused_hook(SceneReader& reader, Table& table, std::string_view key);
+/// For a table whose `hook` is given, but is not its `choice`. A choice from the command line is taken as
+/// meant.
+void warn_of_unused_hook(SceneReader& reader, Table& table, const TableKey& hook, const Key& choice);
 
 }  // namespace tehon

@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "jit/declarations.h"
+#include "load/keys/object_keys.h"
 
 namespace tehon {
 namespace {
@@ -133,20 +134,22 @@ std::string expand_template(const std::string& text, const std::string& name, Ta
             fail("{}:{}: {} has no @if", name, number, keyword);
         if (keyword == "@if") {
             if (!switches.contains(words[1]))
-                switches[words[1]] = choices.boolean(words[1], words.size() > 2 && words[2] == "true");
+                switches[words[1]] = choices.get(kTemplateKeys.condition.named(words[1]),
+                                                 words.size() > 2 && words[2] == "true");
             open.push_back(switches[words[1]]);
         } else if (keyword == "@else") {
             open.back().flip();
         } else if (keyword == "@endif") {
             open.pop_back();
         } else if (keyword == "@block") {
-            is_replaced = choices.has(words[1]);
+            const FileKey block = kTemplateKeys.block.named(words[1]);
+            is_replaced = choices.has(block);
             out += "// @block " + words[1];
             if (is_replaced && words[1] == "Properties")
-                choices.refuse(words[1], "cannot be replaced; give the values under properties");
+                choices.refuse(block, "cannot be replaced; give the values under properties");
             if (is_replaced) {
                 // In place of the block's first line.
-                const FileReference file = choices.file(words[1]);
+                const FileReference file = choices.get(block);
                 out += fmt::format("\n#include \"{}\"",
                                    std::filesystem::absolute(file.folder / file.name).string());
                 if (std::string_view after = rest; !trim(take_line(after)).starts_with("@endblock"))
@@ -158,10 +161,12 @@ std::string expand_template(const std::string& text, const std::string& name, Ta
         } else if (keyword != "@constants" && !is_replaced && std::ranges::count(open, false) == 0) {
             for (std::smatch match; std::regex_search(line, match, variable); line = match.suffix()) {
                 const std::vector<std::string> options = split(match.str(2), '|');
+                const std::string spelling = match.str(1);
+                const TextKey key = kTemplateKeys.variable.named(spelling);
                 const std::string& value =
-                    values.try_emplace(match.str(1), choices.text(match.str(1), options[0])).first->second;
+                    values.try_emplace(spelling, choices.get(key, options[0])).first->second;
                 if (options.size() > 1 && std::ranges::count(options, value) == 0)
-                    choices.refuse(match.str(1),
+                    choices.refuse(key,
                                    fmt::format("unknown value \"{}\"{}", value, suggestion(value, options)));
                 out += match.prefix().str() + value;
             }

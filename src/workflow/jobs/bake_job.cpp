@@ -5,6 +5,7 @@
 #include "bake/baker.h"
 #include "image/image_file.h"
 #include "load/probe_file.h"
+#include "load/scene_file/identity.h"
 #include "providers/traced_scene.h"
 #include "scene/probe_encoding.h"
 #include "workflow/jobs/merge.h"
@@ -74,7 +75,9 @@ BakeJob::BakeJob(SceneRequest request, const Path& output, const JobOptions& opt
     if (!probes.bake && (!probes.data || options.shard))
         fail("{}: has no probe volume to bake; give min, max and spacing under [probes]",
              request.file.string());
-    Identity identity = identity_for(loaded_, request, options).without("camera.* render.* shadows.*");
+    Identity identity = without_keys_up_to(Affects::kPicture, identity_for(loaded_, request, options));
+    // 0.1.0 had these in the hash alone.
+    identity.digests.insert({"render.max_bounces", "render.color_space"});
     identity.add_hash(*identity.digests.emplace("all that light depends on").first,
                       probes.bake.value_or(BakeSettings{}).identity);
     job_.emplace(JobKind::kBake, std::move(identity), output, options, loaded_.log);
@@ -93,7 +96,7 @@ Json BakeJob::run() {
     if (!scene.probes.bake)
         return described(write_volume(*scene.probes.data, scene.probes.encoding, scene.convention, output));
 
-    Checkpoints& checkpoints = job_->start(1, "", ".exr");
+    Checkpoints& checkpoints = job_->start(1, ".exr");
     Json json = {{"output", output.string()}, {"resumed", checkpoints.is_resumed()}};
     if (job_->has_part()) return described(json);
     const TracedScene traced(scene, cache_);

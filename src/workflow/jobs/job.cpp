@@ -17,9 +17,12 @@ Job::Job(JobKind kind, Identity identity, Path output, JobOptions options, const
         fail("{}: the scene reads this file, so it is not overwritten", output_.string());
 }
 
-Checkpoints& Job::start(uint32_t highest_level, std::string_view free_keys, const Path& preview_extension) {
-    checkpoints_.emplace(output_, WorkLabel{label_.kind, shard(), false, identity().without(free_keys)},
-                         highest_level, options_.checkpoints);
+Checkpoints& Job::start(uint32_t highest_level, const Path& preview_extension) {
+    // A checkpoint holds good however long sampling goes on, and however the result is written.
+    checkpoints_.emplace(
+        output_,
+        WorkLabel{label_.kind, shard(), false, without_keys_up_to(Affects::kSampleCount, identity())},
+        highest_level, options_.checkpoints);
     const Path preview = Path(output_).replace_extension(".partial" + preview_extension.string());
     if (!makes_part() && !inputs_.holds(preview)) checkpoints_->preview.emplace(output_, preview);
     return *checkpoints_;

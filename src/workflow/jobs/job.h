@@ -29,8 +29,8 @@ public:
     bool makes_part() const { return options_.shard.has_value(); }
     const ProgressCallback& progress() const { return options_.progress; }
 
-    /// Claims the output, and takes up its checkpoint, which holds good whatever `free_keys` are.
-    Checkpoints& start(uint32_t highest_level, std::string_view free_keys, const Path& preview_extension);
+    /// Claims the output, and takes up its checkpoint.
+    Checkpoints& start(uint32_t highest_level, const Path& preview_extension);
     Checkpoints& checkpoints() { return *checkpoints_; }
     /// Whether the output is this very part already. Fails if it is a file that a part must not replace.
     bool has_part() const;

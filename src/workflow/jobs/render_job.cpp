@@ -10,11 +10,6 @@
 namespace tehon {
 namespace {
 
-/// A checkpoint holds good whatever these are.
-constexpr std::string_view kFreeKeys =
-    "render.samples render.noise_target render.time_limit render.display render.exposure render.compression "
-    "render.half";
-
 std::string on_one_line(std::string text) {
     std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\t'; }, ' ');
     return text;
@@ -115,8 +110,13 @@ RenderJob::RenderJob(const SceneRequest& request, const Path& output, Cache& cac
     if (!has_layers && format_of(output).needs_codecs)
         codecs_loaded_ = std::async(std::launch::async, [] { codecs(); });
     loaded_ = load_timed(request, cache, outcome);
-    job_.emplace(JobKind::kPicture, identity_for(loaded_, request, options), output, options, loaded_.log);
     RenderSettings& settings = loaded_.scene.render;
+    Identity identity = identity_for(loaded_, request, options);
+    // On a canvas, the display's keys change the pixels themselves.
+    if (const std::optional<Display>& canvas = settings.canvas)
+        identity.add("the canvas's display",
+                     fmt::format("{} at {} stops", name_of(canvas->transform), canvas->exposure_stops));
+    job_.emplace(JobKind::kPicture, std::move(identity), output, options, loaded_.log);
     if (outcome.is_part) {
         check_can_be_split(loaded_);
     } else {
@@ -129,8 +129,7 @@ RenderJob::RenderJob(const SceneRequest& request, const Path& output, Cache& cac
 void RenderJob::render(bool allows_more_samples) {
     const Scene& scene = loaded_.scene;
     const Stopwatch clock;
-    Checkpoints& checkpoints =
-        job_->start(uint32_t(scene.render.samples), kFreeKeys, job_->output().extension());
+    Checkpoints& checkpoints = job_->start(uint32_t(scene.render.samples), job_->output().extension());
     outcome.is_resumed = checkpoints.is_resumed();
     if (job_->has_part()) return;
 

@@ -4,6 +4,7 @@
 
 #include "base/file_writer.h"
 #include "base/paths.h"
+#include "load/scene_file/identity.h"
 #include "workflow/jobs/stored_json.h"
 
 namespace tehon {
@@ -179,9 +180,9 @@ Freshness Stamps::compare(const Stamp& stamp, const SceneRequest& scene, const s
                 fmt::format("it is not of {}, and there is no such file", scene.file.string())};
     }
     const Stamp::Given now = settings_of(scene, {}).scene;
-    // Compression is lossless.
-    if (const auto difference = first_difference(Identity{stamp.scene.settings}.without("render.compression"),
-                                                 Identity{now.settings}.without("render.compression")))
+    if (const auto difference =
+            first_difference(without_keys_up_to(Affects::kFileSize, {stamp.scene.settings}),
+                             without_keys_up_to(Affects::kFileSize, {now.settings})))
         return {State::kOutOfDate, *difference};
 
     bool has_moved = flags_have_moved || stamp.scene.places != now.places;

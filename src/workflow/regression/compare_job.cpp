@@ -4,58 +4,55 @@
 #include "image/image_file.h"
 #include "load/scene_file/table.h"
 #include "workflow/escape.h"
+#include "workflow/regression/suite_keys.h"
 
 namespace tehon {
 namespace {
 
 Tolerance read_tolerance(Table& table) {
+    const auto& key = kToleranceKeys;
     Tolerance tolerance;
-    if (table.has("preset")) tolerance.precision = table.choice<Precision>("preset", {});
-    for (size_t m = 0; m < kNames<Metric>.size(); ++m) {
-        if (table.has(kNames<Metric>[m]))
-            tolerance.metrics[Metric(m)] =
-                table.number(kNames<Metric>[m], {}, higher_is_better(Metric(m)) ? Range{} : kNotNegative);
+    tolerance.precision = table.given(key.preset);
+    for (size_t m = 0; m < key.metrics.size(); ++m) {
+        if (const std::optional<double> limit = table.given(key.metrics[m]))
+            tolerance.metrics[Metric(m)] = *limit;
     }
-    if (table.has("fail")) tolerance.fail = table.number("fail", {}, kNotNegative);
-    if (table.has("failpercent")) tolerance.fail_percent = table.number("failpercent", {}, {0, 100});
-    if (table.has("hardfail")) tolerance.hard_fail = table.number("hardfail", {}, kNotNegative);
+    tolerance.fail = table.given(key.fail);
+    tolerance.fail_percent = table.given(key.failpercent);
+    tolerance.hard_fail = table.given(key.hardfail);
 
-    bool names_pixel_limits = table.has("tile") || table.has("lost");
-    tolerance.tile = table.number("tile", tolerance.tile, kNotNegative);
-    tolerance.lost = table.number("lost", tolerance.lost, kNotNegative);
-    if (tolerance.tile >= kTileOfEdges && !table.has("lost")) tolerance.lost.reset();
+    bool names_pixel_limits = table.has(key.tile) || table.has(key.lost);
+    tolerance.tile = table.get(key.tile);
+    tolerance.lost = tolerance.tile >= kTileOfEdges ? table.given(key.lost) : table.get(key.lost);
     for (size_t k = 0; k < kFragilities; ++k) {
-        Table& kind = table.table(kNames<Fragility>[k]);
+        Table& kind = table.table(key.kinds[k]);
         names_pixel_limits |= !kind.empty();
-        tolerance.pixels[k] = {kind.number("error", tolerance.pixels[k].error, kNotNegative),
-                               kind.number("share", tolerance.pixels[k].share, kUnit)};
+        tolerance.pixels[k] = {kind.get(kPixelLimitKeys.error, tolerance.pixels[k].error),
+                               kind.get(kPixelLimitKeys.share, tolerance.pixels[k].share)};
     }
     // Whoever states limits of their own means those, and not those as well as ours.
     const bool names_other_limits = !tolerance.metrics.empty() || tolerance.has_idiff_limits();
-    tolerance.judges_pixels = table.boolean("pixels", false) || names_pixel_limits || !names_other_limits;
+    tolerance.judges_pixels = table.get(key.pixels) || names_pixel_limits || !names_other_limits;
     return tolerance;
+}
+
+std::optional<Path> given_path(Table& table, const FileKey& key) {
+    const std::optional<FileReference> file = table.given(key);
+    return file ? std::optional(Inputs::look_for(*file).value_or(file->folder / file->name)) : std::nullopt;
 }
 
 }  // namespace
 
 CompareRequest read_compare_request(const Node& tolerance) {
-    Table table(tolerance, "tolerance");
-    CompareRequest request{{{table.text("layer", "")}, {}, read_tolerance(table)}, {}};
-    if (table.has("region")) {
-        const std::vector<int> r = table.integers("region", 4, 0, kMaxImageSide);
-        request.options.selection.region = {r[0], r[1], r[2], r[3]};
-    }
-    if (table.has("mask")) {
-        const FileReference mask = table.file("mask");
-        request.mask = Inputs::look_for(mask).value_or(mask.folder / mask.name);
-    }
-    if (table.has("scene")) {
-        const FileReference scene = table.file("scene");
-        request.scene = Inputs::look_for(scene).value_or(scene.folder / scene.name);
-    }
-    request.diagnosis_seconds = table.number("diagnosis_seconds", request.diagnosis_seconds, kNotNegative);
-    request.options.metrics = {table.choice<FlipKind>("flip_kind", FlipKind::kAuto),
-                               table.number("pixels_per_degree", kDefaultPixelsPerDegree, {10, 500})};
+    const auto& key = kToleranceKeys;
+    Table table(tolerance, &key, "tolerance");
+    CompareRequest request{{{table.get(key.layer, "")}, {}, read_tolerance(table)}, {}};
+    if (const auto r = table.given(key.region))
+        request.options.selection.region = {(*r)[0], (*r)[1], (*r)[2], (*r)[3]};
+    request.mask = given_path(table, key.mask);
+    request.scene = given_path(table, key.scene);
+    request.diagnosis_seconds = table.get(key.diagnosis_seconds);
+    request.options.metrics = {table.get(key.flip_kind), table.get(key.pixels_per_degree)};
     table.check_all_read();
     return request;
 }

@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/stopwatch.h"
+#include "load/scene_file/identity.h"
 #include "render/render.h"
 #include "workflow/regression/suspects.h"
 
@@ -26,7 +27,7 @@ LoadedScene load_as_rendered(SceneRequest request, const Image& golden, Cache& c
     const std::set<std::string> same(lines.begin(), lines.end());
     const size_t given = request.overrides.size();
     for (const std::string& line : split(golden.metadata.at(kSettingsKey), '\n')) {
-        if (!line.empty() && !same.contains(line))
+        if (!line.empty() && !same.contains(line) && !is_former_default(line))
             request.overrides.push_back(parse_document(line, request.file));
     }
     if (request.overrides.size() == given) return loaded;

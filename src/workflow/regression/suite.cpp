@@ -5,6 +5,7 @@
 #include "load/scene_file/given_settings.h"
 #include "load/scene_file/table.h"
 #include "workflow/regression/compare_job.h"
+#include "workflow/regression/suite_keys.h"
 
 namespace tehon {
 
@@ -27,16 +28,18 @@ void for_each_setting(const Node& table, const std::function<void(const std::str
 
 /// What a case or a platform adds to what comes before it.
 void apply(Table& table, Case& to) {
-    table.table("set").pass_over();
-    for_each_setting(table.table("set").node(), [&](const std::string& key, const Node& value) {
-        to.scene.overrides.push_back(setting_of(key, value));
-    });
-    table.table("tolerance").pass_over();
-    merge_into(to.tolerance, table.table("tolerance").node());
+    table.table(kCaseSettingKeys.set).pass_over();
+    for_each_setting(table.table(kCaseSettingKeys.set).node(),
+                     [&](const std::string& key, const Node& value) {
+                         to.scene.overrides.push_back(setting_of(key, value));
+                     });
+    table.table(kCaseSettingKeys.tolerance).pass_over();
+    merge_into(to.tolerance, table.table(kCaseSettingKeys.tolerance).node());
     read_compare_request(to.tolerance);
-    to.format = table.text("format", to.format);
+    if (table.has(kCaseSettingKeys.format) || to.format.empty())
+        to.format = table.get(kCaseSettingKeys.format);
     if (to.format != file_name_of(to.format) || to.format.find('.') != std::string::npos)
-        table.refuse("format", R"(must be an extension such as "exr" or "png")");
+        table.refuse(kCaseSettingKeys.format, R"(must be an extension such as "exr" or "png")");
 }
 
 std::string text_in_name(const Node& value) {
@@ -56,7 +59,7 @@ std::vector<Case> variations_of(Table& vary, const Case& base) {
         if (items == nullptr || items->empty())
             fail("{}: {}: {} must be a list of values", values.place(), vary.path(), key);
         if (all.size() * items->size() > kMaxVariations)
-            vary.refuse("", fmt::format("gives more than {} combinations", kMaxVariations));
+            vary.refuse(fmt::format("gives more than {} combinations", kMaxVariations));
         std::vector<Case> product;
         for (const Case& before : all) {
             for (const Node& value : *items) {
@@ -89,38 +92,38 @@ std::vector<std::string> chosen_platforms(const SuiteRequest& request,
 
 Suite load_suite(const SuiteRequest& request) {
     const Node document = parse_document(as_text(read_bytes(request.file), request.file), request.file);
-    Table root(document);
-    Table &cases = root.table("cases"), &platforms = root.table("platforms");
-    Case defaults{.format = "exr", .tolerance = {{}, document.origin}};
+    Table root(document, &kSuiteKeys);
+    Table &cases = root.table(kSuiteKeys.cases), &platforms = root.table(kSuiteKeys.platforms);
+    Case defaults{.tolerance = {{}, document.origin}};
     apply(root, defaults);
-    for (const std::string& name : platforms.keys()) {
+    for (const std::string& name : platforms.names()) {
         Case unused = defaults;
-        apply(platforms.table(name), unused);
+        apply(platforms.item(name), unused);
     }
 
     Suite suite;
-    std::ranges::transform(platforms.keys(), std::back_inserter(suite.platforms), file_name_of);
+    std::ranges::transform(platforms.names(), std::back_inserter(suite.platforms), file_name_of);
     std::set<std::string> taken;
-    for (const std::string& platform : chosen_platforms(request, platforms.keys())) {
-        for (const std::string& name : cases.keys()) {
-            Table& table = cases.table(name);
+    for (const std::string& platform : chosen_platforms(request, platforms.names())) {
+        for (const std::string& name : cases.names()) {
+            Table& table = cases.item(name);
             Case base = defaults;
             base.name = file_name_of(name);
             base.tolerance_key = table.path() + ".tolerance";
-            const FileReference scene = table.file("scene");
+            const FileReference scene = table.get(kCaseKeys.scene);
             base.scene.file = Inputs::look_for(scene).value_or(scene.folder / scene.name);
             apply(table, base);
             if (!platform.empty()) {
                 base.platform = file_name_of(platform);
-                base.platform_changes_scene = !platforms.table(platform).table("set").empty();
-                apply(platforms.table(platform), base);
+                base.platform_changes_scene = !platforms.item(platform).table(kCaseSettingKeys.set).empty();
+                apply(platforms.item(platform), base);
             }
-            for (Case& made : variations_of(table.table("vary"), base)) {
+            for (Case& made : variations_of(table.table(kCaseKeys.vary), base)) {
                 if (!taken.insert(lowercase(made.label())).second)
-                    table.refuse("", fmt::format("two pictures would both be named {}", made.label()));
+                    table.refuse(fmt::format("two pictures would both be named {}", made.label()));
                 if (taken.size() > kMaxVariations)
                     table.refuse(
-                        "", fmt::format("takes the suite past its limit of {} pictures", kMaxVariations));
+                        fmt::format("takes the suite past its limit of {} pictures", kMaxVariations));
                 const auto matches = [&](const std::string& filter) {
                     return made.label().find(filter) != std::string::npos ||
                            fnmatch(filter.c_str(), made.name.c_str(), 0) == 0;

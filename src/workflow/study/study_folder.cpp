@@ -25,9 +25,10 @@ void StudyFolder::adopt_unlisted_study() {
         if (!is_taken(folder)) continue;
         for (const auto& entry : std::filesystem::directory_iterator(folder)) {
             const std::string name = relative_to(root_, entry.path());
-            if (matches_any(
-                    name,
-                    "results.* report.html budget.* cost.* cost-flip.* convergence-* insets-* pictures/*"))
+            constexpr std::array kStarts = {"results.",     "budget.", "cost.",    "cost-flip.",
+                                            "convergence-", "insets-", "pictures/"};
+            if (name == "report.html" ||
+                std::ranges::any_of(kStarts, [&](const char* start) { return name.starts_with(start); }))
                 add_to_list(name);
         }
     }

@@ -2,8 +2,8 @@
 
 #include "image/image_file.h"
 #include "load/scene_file/given_settings.h"
+#include "load/scene_file/identity.h"
 #include "workflow/regression/suite.h"
-#include "workflow/study/approximations.h"
 
 namespace tehon {
 namespace {
@@ -25,6 +25,12 @@ std::vector<std::string> values_in(std::string_view list) {
     return values;
 }
 
+/// Otherwise it changes what is approximated.
+bool chooses_approximation(const std::string& key) {
+    const Role role = role_of(key);
+    return role.approximates || role.is_shortcut;
+}
+
 class Planner {
 public:
     Planner(const StudyRequest& request, Cache& cache) : request_(request), cache_(cache) {
@@ -37,9 +43,8 @@ public:
             values_.push_back(values_in(std::string_view(text).substr(equals + 1)));
             variants *= values_.back().size();
             if (variants > kMaxVariants) fail("--vary: gives more than {} variants", kMaxVariants);
-            if (const auto approximation = approximation_of(keys.back());
-                approximation && approximation->term)
-                terms_.push_back(name_of(*approximation->term));
+            if (const std::optional<Term> term = role_of(keys.back()).approximates)
+                terms_.push_back(name_of(*term));
         }
         const bool is_suite =
             extension_of(request.file) == ".toml" &&
@@ -108,17 +113,15 @@ private:
         std::vector<std::string> name;
         for (size_t k = 0; k < keys.size(); ++k) {
             name.push_back(setting_name(keys[k], values[k]));
-            const std::optional<Approximation> approximation = approximation_of(keys[k]);
-            if (!approximation) group.name += " " + name.back();
-            if (!approximation || !approximation->term)
-                group.truth = with_setting(group.truth, keys[k], approximation ? "false" : values[k]);
+            const Role role = role_of(keys[k]);
+            if (!chooses_approximation(keys[k])) group.name += " " + name.back();
+            if (!role.approximates)
+                group.truth = with_setting(group.truth, keys[k], role.is_shortcut ? "false" : values[k]);
         }
         const StudyVariant made = checked(join(name, " "), values, variant);
         auto found = std::ranges::find(groups, group.name, &VariantGroup::name);
         if (found == groups.end()) {
-            if (request_.truth_overrides.empty() && std::ranges::none_of(keys, [](const std::string& key) {
-                    return approximation_of(key).has_value();
-                })) {
+            if (request_.truth_overrides.empty() && std::ranges::none_of(keys, chooses_approximation)) {
                 fail(
                     "--vary: no key chooses an approximation, so name the truth with --exact or --mode path");
             }

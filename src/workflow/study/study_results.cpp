@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "load/scene_file/identity.h"
 #include "workflow/escape.h"
-#include "workflow/study/approximations.h"
 
 namespace tehon {
 namespace {
@@ -29,7 +29,7 @@ Json row_json(const Study& study, const StudyRow& row) {
 /// seconds, if none does by much.
 std::string ranking_cost(const Study& study) {
     for (const std::string& key : study.keys) {
-        const std::optional<Term> term = approximation_of(key).value_or(Approximation{}).term;
+        const std::optional<Term> term = role_of(key).approximates;
         if (term == Term::kSdf || term == Term::kFog)
             return name_of(term == Term::kSdf ? Cost::kFieldEvaluations : Cost::kFogSteps);
     }

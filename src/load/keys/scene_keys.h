@@ -1,0 +1,48 @@
+// The top level of a scene file, which leads to all its other keys.
+#pragma once
+
+#include "load/keys/fog_keys.h"
+#include "load/keys/lighting_keys.h"
+#include "load/keys/material_keys.h"
+#include "load/keys/object_keys.h"
+#include "load/keys/render_keys.h"
+
+namespace tehon {
+
+// clang-format off
+inline constexpr struct SceneKeys : KeyGroup {
+    constexpr SceneKeys() : KeyGroup("A scene's top level",
+        "Every table is optional.") {}
+    /// A bake goes by what the time does to the world, so that frames in which nothing moves share one.
+    static constexpr Role kClock{Affects::kProbeFile};
+
+    ChoiceKey<Convention> convention{this, "convention", Convention::kGltf,
+        "The engine whose axes, unit of length, Euler angles and light units the scene has."};
+    DoubleKey time{this, "time", 0,
+        "The moment in seconds, for shaders, animations and keyframes.", kClock};
+    DoubleKey fps{this, "fps", 60, {1e-3, 1e6},
+        "Frames in a second, for sequences and for the shaders' `iFrame` and time step.", kClock};
+    TableKey render{this, "render", &kRenderKeys,
+        "The picture, and how it is made."};
+    TableKey camera{this, "camera", &kCameraKeys,
+        "The view and its projection."};
+    TableKey environment{this, "environment", &kEnvironmentKeys,
+        "The sky and the ambient probe."};
+    NamedTablesKey lights{this, "lights", &kLightKeys,
+        "A table for each light, under a name of your own."};
+    NamedTablesKey materials{this, "materials", &kMaterialKeys,
+        "A table for each material, under the name that objects know it by."};
+    NamedTablesKey objects{this, "objects", &kObjectKeys,
+        "A table for each object, in the order in which they are drawn."};
+    TableKey shadows{this, "shadows", &kShadowKeys,
+        "Shadow rays or maps."};
+    TableKey probes{this, "probes", &kProbeKeys,
+        "Indirect light from a probe volume."};
+    TableKey fog{this, "fog", &kFogKeys,
+        "Fog that light scatters in."};
+    TableKey distance_fog{this, "distance_fog", &kDistanceFogKeys,
+        "Fog that only fades surfaces."};
+} kSceneKeys;
+// clang-format on
+
+}  // namespace tehon
