@@ -51,11 +51,6 @@ TEHON_INLINE Vec4 load_rows(const RowPointers& rows, int offset = 0) {
     return detail::transposed(row(0), row(1), row(2), row(3));
 }
 
-/// The same where all lanes have one record.
-TEHON_INLINE Vec4 load_rows(const float* row, int offset = 0) {
-    return {{row[offset], row[offset + 1], row[offset + 2]}, row[offset + 3]};
-}
-
 /// The reverse of load_rows(), into records that are `stride` floats apart.
 TEHON_INLINE void store_rows(const Vec4& value, float* first, ptrdiff_t stride) {
     const auto columns = detail::transposed(value.xyz.x.raw, value.xyz.y.raw, value.xyz.z.raw, value.w.raw);

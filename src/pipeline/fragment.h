@@ -13,7 +13,7 @@ struct VertexLight {
     Vec3 indirect;  ///< Where the bands are split, this is the second alone, and linear.
     Float fog_factor;
     Vec4 occlusion;
-    Mask is_outside_volume;
+    Float is_outside_volume;  ///< 1 or 0.
 };
 
 /// A packet of points to be shaded, from the rasteriser, a march or traced rays, and then their colours.

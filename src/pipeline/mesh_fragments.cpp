@@ -6,11 +6,6 @@
 namespace tehon {
 namespace {
 
-template <class T>
-TEHON_INLINE Lanes<T> from_lanes(Lanes<T> values, Int lanes) {
-    return hn::TableLookupLanes(values.raw, hn::IndicesFromVec(LaneTag<T>(), lanes.raw));
-}
-
 /// The largest value in each 2x2 block, in all four of its lanes.
 Int largest_in_quad(Int values) {
     values = max(values, from_lanes(values, Int::iota() ^ 1));
@@ -30,9 +25,9 @@ bool takes_derivatives(const Material& material) {
 
 }  // namespace
 
-MeshFragments::MeshFragments(const View& view, const TracedScene& traced, FragmentShader& shader,
+MeshFragments::MeshFragments(Interpolator& interpolator, const TracedScene& traced, FragmentShader& shader,
                              TileOutput& output)
-    : view_(view),
+    : interpolator_(interpolator),
       surfaces_(traced.surfaces),
       camera_(traced.scene.camera),
       shader_(shader),
@@ -43,8 +38,6 @@ MeshFragments::MeshFragments(const View& view, const TracedScene& traced, Fragme
 
 void MeshFragments::shade_visible() {
     const SampleBuffer& buffer = output_.samples;
-    bin_ = view_.bin_of(output_.image.tile);
-    if (bin_.empty()) return;
     const bool packs_stragglers = !needs_quads_ && !logs_terms_;
     std::array<Int, kTilePackets> done;
     for (int sample = 0; sample < buffer.samples(); ++sample) {
@@ -64,7 +57,6 @@ void MeshFragments::shade_visible() {
 }
 
 void MeshFragments::draw_in_order(const DrawRun& run) {
-    bin_ = run.triangles.bin;
     pass_in_order_ = run.pass;
     coverages_.clear();
     output_.samples.collect(run.triangles, allows_early_test(run.pass->state), coverages_);
@@ -113,7 +105,7 @@ void MeshFragments::close_stragglers() {
 void MeshFragments::interpolate(Int triangle, const Pixels& pixels, Mask lanes, Mask helpers) {
     Fragment& fragment = fragments_[fragment_count_++];
     output_.start(fragment, pixels);
-    const Vec2 weights = view_.interpolate(bin_, triangle, helpers, fragment);
+    const Vec2 weights = interpolator_.interpolate(triangle, helpers, fragment);
     surfaces_.read_material(fragment.surface);
     fragment.helpers = helpers;
     fragment.surface.valid = lanes;

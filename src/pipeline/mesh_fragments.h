@@ -2,13 +2,14 @@
 #pragma once
 
 #include "pipeline/fragment_shader.h"
+#include "pipeline/interpolator.h"
 #include "pipeline/tile_output.h"
 
 namespace tehon {
 
 class MeshFragments {
 public:
-    MeshFragments(const View& view, const TracedScene& traced, FragmentShader& shader, TileOutput& output);
+    MeshFragments(Interpolator& interpolator, const TracedScene& traced, FragmentShader& shader, TileOutput& output);
 
     /// Shades each pixel once for each triangle that owns any of its samples.
     void shade_visible();
@@ -32,13 +33,12 @@ private:
     void flush();
     void write_straggler(const Destination& destination);
 
-    const View& view_;
+    Interpolator& interpolator_;
     const SurfaceReader& surfaces_;
     const Camera& camera_;
     FragmentShader& shader_;
     TileOutput& output_;
     const bool logs_terms_, needs_quads_;
-    Bin bin_;
     const Pass* pass_in_order_ = nullptr;
     std::vector<Coverage> coverages_;
 

@@ -66,7 +66,7 @@ void ShaderFrame::draw(const Providers& providers, Cache& cache, const ProgressC
     const Viewport viewport{settings.size,          frame_.region,          settings.msaa,
                             settings.bottom_origin, settings.subpixel_bits, depth_step(settings)};
     const View view(list, {scene_.camera.reversed_clip_from_world(), scene_.camera.is_mirrored(), viewport},
-                    providers.traced.surfaces, &providers.baked);
+                    providers.traced.surfaces.traits(), &providers.baked);
 
     std::optional<ProbeOverlay> overlay;
     if (scene_.probes.overlay_radius > 0 && providers.baked.volume)

@@ -2,7 +2,7 @@
 
 #include "base/cost.h"
 #include "base/per_thread.h"
-#include "pipeline/view.h"
+#include "pipeline/interpolator.h"
 #include "sdf/march.h"
 
 namespace tehon {
@@ -41,10 +41,12 @@ public:
           view_(view),
           map_(map),
           trouble_(traced.true_surfaces()),
+          interpolator_(view, traced.surfaces),
           buffer_(view.eye.viewport, false) {}
 
     void render(const Tile& tile) {
         buffer_.clear(tile);
+        interpolator_.start(tile);
         view_.runs_in(tile, runs_);
         for (const DrawRun& run : runs_) {
             if (run.pass->is_plain()) {
@@ -52,7 +54,7 @@ public:
             } else if (run.pass->fragment.marches) {
                 march_field(run, tile);
             } else {
-                view_.test_unshaded(run, tile, buffer_, coverages_);
+                interpolator_.test_unshaded(run, buffer_);
             }
         }
         const Rect kept = tile.rect().within(view_.eye.viewport.region);
@@ -107,7 +109,7 @@ private:
         Fragment proxy;
         for (const Coverage& coverage : coverages_) {
             proxy.start_at(tile.pixels_of(coverage.packet));
-            view_.interpolate(run.triangles.bin, coverage.triangle, coverage.lanes(), proxy);
+            interpolator_.interpolate(coverage.triangle, coverage.lanes(), proxy);
             const Vec3& start = proxy.surface.position;
             marches.push_back(
                 {coverage.lanes(), start, -bias.toward_light(start), 0, field.march.max_distance});
@@ -132,6 +134,7 @@ private:
     const View& view_;
     ShadowMap& map_;
     RootTrouble* trouble_;  ///< If set, fields cast from their true surfaces.
+    Interpolator interpolator_;
     SampleBuffer buffer_;
     std::vector<DrawRun> runs_;
     std::vector<Coverage> coverages_;
@@ -151,7 +154,7 @@ std::unique_ptr<LightMaps> ShadowPass::maps_of(const Light& light, Cache& /*cach
 }
 
 void ShadowPass::draw(const Light& light, ShadowMap& map) const {
-    const View view(casters_, eye_of(traced_.scene, light, map), traced_.surfaces, nullptr);
+    const View view(casters_, eye_of(traced_.scene, light, map), traced_.surfaces.traits(), nullptr);
     const TileGrid tiles(view.eye.viewport.region);
     PerThread<MapRenderer> renderers;
     parallel_chunks(tiles.size(), 8, [&](size_t begin, size_t end) {

@@ -3,14 +3,15 @@
 
 #include "pipeline/field_fragments.h"
 #include "pipeline/fragment_shader.h"
+#include "pipeline/interpolator.h"
 #include "pipeline/tile_output.h"
 
 namespace tehon {
 
 class TileFields {
 public:
-    TileFields(const View& view, const TracedScene& traced, FragmentShader& shader, TileOutput& output)
-        : view_(view), traced_(traced), shader_(shader), output_(output) {}
+    TileFields(Interpolator& interpolator, const TracedScene& traced, FragmentShader& shader, TileOutput& output)
+        : interpolator_(interpolator), traced_(traced), shader_(shader), output_(output) {}
 
     /// Marches and tests. The fragments then wait until it is known which of them are seen.
     void find_visibility(const DrawRun& run) { march(run); }
@@ -23,7 +24,7 @@ private:
     void march(const DrawRun& run, std::span<Coverage> coverages);
     void shade(const std::function<void(const Fragment&, const Coverage&)>& write);
 
-    const View& view_;
+    Interpolator& interpolator_;
     const TracedScene& traced_;
     FragmentShader& shader_;
     TileOutput& output_;

@@ -12,12 +12,14 @@ TileRenderer::TileRenderer(const View& view, const Providers& providers, FrameBu
       draws_over_screen_passes_(
           view.list.any_pass([](const Pass& pass) { return pass.fragment.brings_fog; })),
       output_(view, providers.baked, frame),
+      interpolator_(view, providers.traced.surfaces),
       shader_(view.list.passes, providers),
-      meshes_(view, providers.traced, shader_, output_),
-      fields_(view, providers.traced, shader_, output_) {}
+      meshes_(interpolator_, providers.traced, shader_, output_),
+      fields_(interpolator_, providers.traced, shader_, output_) {}
 
 void TileRenderer::render(const Tile& tile) {
     output_.clear(tile);
+    interpolator_.start(tile);
     owners_ = Owners::kNone;
     view_.runs_in(tile, runs_);
     const auto foggy =
@@ -51,7 +53,7 @@ void TileRenderer::find_visibility(const DrawRun& run) {
     const Pass& pass = *run.pass;
     if (pass.is_plain()) return samples.draw_nearest(run.triangles);
     if (pass.fragment.marches) return fields_.find_visibility(run);
-    view_.test_unshaded(run, output_.image.tile, samples, coverages_);
+    interpolator_.test_unshaded(run, samples);
 }
 
 void TileRenderer::shade_visible() {

@@ -30,6 +30,7 @@ private:
     const ScreenPasses screen_passes_;
     const bool draws_over_screen_passes_;
     TileOutput output_;
+    Interpolator interpolator_;
     FragmentShader shader_;
     MeshFragments meshes_;
     TileFields fields_;
@@ -37,7 +38,6 @@ private:
     /// Whether the samples' owners are yet to be shaded, or have been.
     enum class Owners { kNone, kWaiting, kShaded } owners_ = Owners::kNone;
     std::vector<DrawRun> runs_;
-    std::vector<Coverage> coverages_;
 };
 
 }  // namespace tehon

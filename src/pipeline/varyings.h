@@ -2,9 +2,8 @@
 // its mesh and its pass call for.
 #pragma once
 
+#include "math/rows.h"
 #include "pipeline/fragment.h"
-#include "raster/barycentrics.h"
-#include "surface/triangles.h"
 
 namespace tehon {
 
@@ -39,7 +38,7 @@ public:
         TEHON_INLINE void light(bool has_extras, const VertexLight& light) const {
             write(light_row(has_extras), {light.indirect, light.fog_factor});
             write(light_row(has_extras) + 1, light.occlusion);
-            write(light_row(has_extras) + 2, {Vec3(0), indicator(light.is_outside_volume)});
+            write(light_row(has_extras) + 2, {Vec3(0), light.is_outside_volume});
         }
 
     private:
@@ -51,48 +50,33 @@ public:
         ptrdiff_t stride_;
     };
 
-    /// Reads the corners of each lane's triangle. Lanes that lack a row get anything.
-    template <class ScreenTriangles>
+    /// Reads one vertex in each lane. Lanes that lack a row get anything.
     class Reader {
     public:
-        TEHON_INLINE explicit Reader(const ScreenTriangles& triangles)
-            : corners_{corner(triangles, 0), corner(triangles, 1), corner(triangles, 2)} {}
+        explicit Reader(const RowPointers& vertices) : vertices_(vertices) {}
 
-        TEHON_INLINE void shape(Triangles& t) const {
-            for (size_t c = 0; c < 3; ++c) {
-                const Vec4 first = read(c, 0), second = read(c, 1);
-                t.positions[c] = first.xyz;
-                t.normals[c] = second.xyz;
-                t.uvs[c] = {first.w, second.w};
-            }
+        TEHON_INLINE void shape(Vec3& position, Vec3& normal, Vec2& uv) const {
+            const Vec4 first = read(0), second = read(1);
+            position = first.xyz;
+            normal = second.xyz;
+            uv = {first.w, second.w};
         }
-        TEHON_INLINE CornerExtras extras() const {
-            CornerExtras extras;
-            for (size_t c = 0; c < 3; ++c) {
-                extras.colors[c] = read(c, kExtrasRow);
-                extras.tangents[c] = read(c, kExtrasRow + 1);
-                const Vec3 uv = read(c, kExtrasRow + 2).xyz;
-                extras.second_uvs[c] = {uv.x, uv.y};
-            }
-            return extras;
+        TEHON_INLINE void extras(Vec4& color, Vec4& tangent, Vec2& second_uv) const {
+            color = read(kExtrasRow);
+            tangent = read(kExtrasRow + 1);
+            const Vec3 uv = read(kExtrasRow + 2).xyz;
+            second_uv = {uv.x, uv.y};
         }
-        TEHON_INLINE std::array<VertexLight, 3> light(bool has_extras) const {
-            std::array<VertexLight, 3> light;
-            for (size_t c = 0; c < 3; ++c) {
-                const int row = light_row(has_extras);
-                const Vec4 first = read(c, row);
-                light[c] = {first.xyz, first.w, read(c, row + 1), read(c, row + 2).w > 0};
-            }
-            return light;
+        TEHON_INLINE VertexLight light(Mask has_extras) const {
+            const auto row = [&](int i) { return select(has_extras, read(light_row(true) + i), read(light_row(false) + i)); };
+            const Vec4 first = row(0);
+            return {first.xyz, first.w, row(1), row(2).w};
         }
 
     private:
-        TEHON_INLINE static auto corner(const ScreenTriangles& triangles, size_t c) {
-            return triangles.rows([c](const ScreenTriangle& t) { return t.row_at(t.varyings[c]); });
-        }
-        TEHON_INLINE Vec4 read(size_t c, int row) const { return load_rows(corners_[c], 4 * row); }
+        TEHON_INLINE Vec4 read(int row) const { return load_rows(vertices_, 4 * row); }
 
-        std::array<typename ScreenTriangles::Rows, 3> corners_;
+        const RowPointers& vertices_;
     };
 
 private:

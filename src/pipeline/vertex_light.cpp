@@ -17,7 +17,7 @@ Float vertex_fog_factor(const Scene& scene, const Material& material, const Worl
 
 VertexLight light_vertex(const Scene& scene, const BakedLight& baked, const Pass& pass,
                          const WorldVertex& vertex, Mask lanes) {
-    VertexLight light{Vec3(0), 0, {Vec3(1), 1}, false};
+    VertexLight light{Vec3(0), 0, {Vec3(1), 1}, 0};
     if (pass.vertex.fogs)
         light.fog_factor = vertex_fog_factor(scene, scene.materials[size_t(pass.material)], vertex);
     if (pass.vertex.probes == Evaluate::kPixel) return light;
@@ -28,7 +28,7 @@ VertexLight light_vertex(const Scene& scene, const BakedLight& baked, const Pass
                          ? found.irradiance - baked.linear_bands(vertex.instance, lanes, vertex.normal)
                          : in_color_space(scene, found.irradiance);
     light.occlusion = found.occlusion;
-    light.is_outside_volume = found.is_outside_volume;
+    light.is_outside_volume = indicator(found.is_outside_volume);
     return light;
 }
 
@@ -46,7 +46,7 @@ void interpolate_light(const VertexProgram& program, const std::array<VertexLigh
     assign(lanes, fragment.vertex_indirect, interpolate<Vec3>({a.indirect, b.indirect, c.indirect}, weights));
     assign(lanes, fragment.vertex_occlusion,
            interpolate<Vec4>({a.occlusion, b.occlusion, c.occlusion}, weights));
-    fragment.is_outside_volume |= lanes & (a.is_outside_volume | b.is_outside_volume | c.is_outside_volume);
+    fragment.is_outside_volume |= lanes & (a.is_outside_volume + b.is_outside_volume + c.is_outside_volume > 0);
 }
 
 }  // namespace tehon

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/per_thread.h"
-#include "pipeline/fragment.h"
 #include "pipeline/vertex_stage.h"
 #include "raster/sample_buffer.h"
 #include "surface/surface_reader.h"
@@ -19,32 +18,19 @@ struct DrawRun {
 class View {
 public:
     /// Runs the vertex stages. `baked` is needed only by passes that light their vertices.
-    View(const DrawList& list, const Eye& eye, const SurfaceReader& surfaces, const BakedLight* baked);
+    View(const DrawList& list, const Eye& eye, const GeometryTraits& traits, const BakedLight* baked);
 
     Bin bin_of(const Tile& tile) const { return bins_[tiles_.index_of(tile)]; }
     /// In draw order.
     void runs_in(const Tile& tile, std::vector<DrawRun>& runs) const;
 
-    /// Interpolates a fragment's varyings at its pixels' centres, in `lanes`. `triangle` counts through the
-    /// bin. Returns the weights of the second and third corners.
-    Vec2 interpolate(Bin bin, Int triangle, Mask lanes, Fragment& fragment) const;
-    /// Puts a run whose shading can wait through its cut-out and its tests, and gives it the samples that it
-    /// wins.
-    void test_unshaded(const DrawRun& run, const Tile& tile, SampleBuffer& buffer,
-                       std::vector<Coverage>& scratch) const;
-
     const DrawList& list;
     const Eye eye;
 
 private:
-    void run_vertex_stages(const BakedLight* baked);
-    void cut_out(Bin bin, const Tile& tile, const Material& material, Coverage& coverage) const;
-    template <class ScreenTriangles>
-    Vec2 interpolate(const ScreenTriangles& triangles, Mask lanes, Fragment& fragment) const;
+    void run_vertex_stages(const GeometryTraits& traits, const BakedLight* baked);
 
-    const SurfaceReader& surfaces_;
     const TileGrid tiles_;
-    const bool lights_vertices_, filters_lightmaps_;
     PerThread<TriangleSetup> setups_;
     TileBins bins_;
     std::vector<int> run_ends_;  ///< Of the stretches of the list that are drawn alike.

@@ -172,8 +172,15 @@ CornerExtras SurfaceReader::extras_of(const Triangles& t) const {
 
 void SurfaceReader::read_geometry(const Triangles& t, Vec2 weights, Mask valid, Mask front, Surface& s,
                                   Float least_clearance) const {
-    interpolate_shape(traits_, t, weights, valid, front, least_clearance, s);
-    interpolate_coordinates(t.uvs, weights, nullptr, s);
+    s.valid = valid;
+    s.front = front;
+    s.instance = t.instance;
+    s.triangle = t.index;
+    s.material = t.material;
+    interpolate_shape(traits_, t.positions, t.normals, t.front_normal, weights, s);
+    prepare_for_rays(traits_, t.positions, t.normals, t, t.placement_error, weights, least_clearance, s);
+    interpolate_uv(t.uvs, weights, nullptr, 0, true, s.coordinates);
+    clear_extras(nullptr, s);
     if (traits_.has_extras) interpolate_extras(extras_of(t), weights, nullptr, true, s);
 }
 

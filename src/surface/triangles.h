@@ -35,12 +35,14 @@ TEHON_INLINE Vec4 world_tangent(const Transform& world_from_object, Float handed
     return {normalize_or(world_from_object.vector(tangent.xyz), Vec3(0)), tangent.w * handedness};
 }
 
+using Corners = std::array<Vec3, 3>;
+
 struct Face {
     Vec3 front_normal;
     Float doubled_area;
 };
 
-TEHON_INLINE Face face_of(const std::array<Vec3, 3>& positions, Float handedness) {
+TEHON_INLINE Face face_of(const Corners& positions, Float handedness) {
     const Vec3 area = cross(positions[1] - positions[0], positions[2] - positions[0]);
     // Scaled first: the square of a tiny or huge area would leave the range of floats.
     const Float size = max(max_component(abs(area)), 1e-37f);
@@ -53,8 +55,7 @@ TEHON_INLINE Face face_of(const std::array<Vec3, 3>& positions, Float handedness
 struct Triangles : Face {
     Int instance;
     Int material;
-    std::array<Vec3, 3> positions;
-    std::array<Vec3, 3> normals;
+    Corners positions, normals;
     std::array<Vec2, 3> uvs;
     std::array<Float, 3> object_z;
     Float placement_error;
@@ -87,10 +88,8 @@ TEHON_INLINE void interpolate_uv(const std::array<Vec2, 3>& corners, Vec2 weight
     assign(lanes, coordinates.gradient[set].dy, change(gradient->dy));
 }
 
-/// Sets the texture coordinates, and the extras as they are for a mesh that has none.
-TEHON_INLINE void interpolate_coordinates(const std::array<Vec2, 3>& uvs, Vec2 weights,
-                                          const Gradient* gradient, Surface& s) {
-    interpolate_uv(uvs, weights, gradient, 0, true, s.coordinates);
+/// Sets them as they are for a mesh that has none.
+TEHON_INLINE void clear_extras(const Gradient* gradient, Surface& s) {
     s.coordinates.uv[1] = {};
     s.coordinates.has_gradients = gradient != nullptr;
     if (gradient != nullptr) s.coordinates.gradient[1] = {};
@@ -105,47 +104,41 @@ TEHON_INLINE void interpolate_extras(const CornerExtras& extras, Vec2 weights, c
     interpolate_uv(extras.second_uvs, weights, gradient, 1, lanes, s.coordinates);
 }
 
-/// Sets the ray_base, the clearance and the bend.
-TEHON_INLINE void prepare_for_rays(const GeometryTraits& traits, const Triangles& t, Vec2 weights,
+/// Sets the position and the normals, once it is set which side is seen.
+TEHON_INLINE void interpolate_shape(const GeometryTraits& traits, const Corners& positions, const Corners& normals,
+                                    const Vec3& front_normal, Vec2 weights, Surface& s) {
+    const Mask is_back = !s.front;
+    const Vec3 raw = traits.has_normals ? interpolate(normals, weights) : front_normal;
+    s.position = interpolate(positions, weights);
+    s.face_normal = negate_if(is_back, front_normal);
+    s.raw_normal = raw;
+    s.normal = s.smooth_normal = negate_if(is_back, traits.has_normals ? normalize_or(raw, front_normal) : raw);
+}
+
+/// Sets the ray_base, the clearance and the bend, once the position is set.
+TEHON_INLINE void prepare_for_rays(const GeometryTraits& traits, const Corners& positions, const Corners& normals, const Face& face, Float placement_error, Vec2 weights,
                                    Float least_clearance, Surface& s) {
     s.clearance =
-        max(clearance_at(t.positions, t.front_normal, t.doubled_area, s.position, t.placement_error),
+        max(clearance_at(positions, face.front_normal, face.doubled_area, s.position, placement_error),
             least_clearance);
     // Rounding could also put the point behind the next wall, so rays start as far in from the edges.
-    const Float sideways = max(s.clearance, 0.25f * kRounding * max_component(extent_of(t.positions)));
+    const Float sideways = max(s.clearance, 0.25f * kRounding * max_component(extent_of(positions)));
     const Float size =
-        max_component(abs(t.positions[1] - t.positions[0]) + abs(t.positions[2] - t.positions[0]));
-    const Float inward = min(6 * sideways * size / t.doubled_area, 1);
+        max_component(abs(positions[1] - positions[0]) + abs(positions[2] - positions[0]));
+    const Float inward = min(6 * sideways * size / face.doubled_area, 1);
     const Float margin = inward * (1.f / 3);
     const Vec2 above{max(weights.x, margin), max(weights.y, margin)};
     const Float excess =
         max(above.x + above.y - (1 - margin), 0) / max(above.x + above.y - 2 * margin, 1e-30f);
-    s.ray_base = interpolate(t.positions, {lerp(above.x, margin, excess), lerp(above.y, margin, excess)});
+    s.ray_base = interpolate(positions, {lerp(above.x, margin, excess), lerp(above.y, margin, excess)});
 
     s.bend = 0;
     if (!traits.has_normals) return;
     Float least_cosine = 1;
-    for (const Vec3& normal : t.normals) least_cosine = min(dot(normal, t.front_normal), least_cosine);
+    for (const Vec3& normal : normals) least_cosine = min(dot(normal, face.front_normal), least_cosine);
     // A flat face's normals differ from it by rounding.
     s.bend = keep(least_cosine < 0.99999f, safe_sqrt(1 - square(max(least_cosine, 0))));
     s.facet_size = size;
-}
-
-/// Sets all but the coordinates, the extras and the material's inputs.
-TEHON_INLINE void interpolate_shape(const GeometryTraits& traits, const Triangles& t, Vec2 weights,
-                                    Mask valid, Mask front, Float least_clearance, Surface& s) {
-    s.valid = valid;
-    s.front = front;
-    s.instance = t.instance;
-    s.triangle = t.index;
-    s.material = t.material;
-    s.position = interpolate(t.positions, weights);
-    s.face_normal = negate_if(!front, t.front_normal);
-    s.raw_normal = traits.has_normals ? interpolate(t.normals, weights) : t.front_normal;
-    s.smooth_normal =
-        traits.has_normals ? negate_if(!front, normalize_or(s.raw_normal, t.front_normal)) : s.face_normal;
-    s.normal = s.smooth_normal;
-    if (traits.casts_rays) prepare_for_rays(traits, t, weights, least_clearance, s);
 }
 
 }  // namespace tehon
