@@ -45,7 +45,7 @@ TEST_CASE("a soft shadow's edge is the integral of its tent, and exactly 0 or 1 
         GENERATE(std::pair(ShadowFilter::kMedium, 2.5), std::pair(ShadowFilter::kHigh, 3.5));
     const bool is_upright = GENERATE(false, true);
     constexpr int kSide = 32, kEdge = 15;
-    ShadowMap map(Matrix(), kSide, 1);
+    ShadowMap map({Matrix(), kSide, 1});
     for (int y = 0; y < kSide; ++y) {
         for (int x = 0; x < kSide; x += kLanes)
             map.store(x, y, select((is_upright ? Int::iota() + x : y) < kEdge, Float(0.9f), 0.1f), kLanes);

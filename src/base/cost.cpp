@@ -1,5 +1,6 @@
 #include "base/cost.h"
 
+#include <algorithm>
 #include <atomic>
 #include <deque>
 #include <mutex>
@@ -20,14 +21,31 @@ std::deque<Counters> all_counters;
     return all_counters.emplace_back();
 }
 
-}  // namespace
-
-void add_cost(Cost cost, uint64_t amount) {
+Counters& own_counters() {
     // In a shared library, the default model calls into the loader at each use.
     [[gnu::tls_model("initial-exec")]] thread_local Counters* own = nullptr;
     if (own == nullptr) own = &new_counters();
-    std::atomic<uint64_t>& value = own->values[size_t(cost)];
+    return *own;
+}
+
+}  // namespace
+
+void add_cost(Cost cost, uint64_t amount) {
+    std::atomic<uint64_t>& value = own_counters().values[size_t(cost)];
     value.store(value.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
+}
+
+void add_costs(const Costs& costs) {
+    for (size_t i = 0; i < costs.size(); ++i) add_cost(Cost(i), costs[i]);
+}
+
+Costs deferred_costs(const std::function<void()>& work) {
+    auto& values = own_counters().values;
+    Costs costs;
+    std::ranges::copy(values, costs.begin());
+    work();
+    for (size_t i = 0; i < costs.size(); ++i) costs[i] = values[i].exchange(costs[i]) - costs[i];
+    return costs;
 }
 
 Uncounted::Uncounted() : before_(costs_so_far()) {}

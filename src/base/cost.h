@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 
 #include "base/names.h"
 
@@ -34,8 +35,9 @@ private:
     Costs before_;
 };
 
-/// Since this thread began.
-Costs costs_of_thread();
+/// What `work` costs on this thread, which is left uncounted until it is given to add_costs().
+Costs deferred_costs(const std::function<void()>& work);
+void add_costs(const Costs& costs);
 
 /// Since the process began, over all its threads.
 Costs costs_so_far();

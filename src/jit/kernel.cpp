@@ -155,6 +155,11 @@ void Kernel::add_values_to(CacheKey& key) const {
     }
 }
 
+void Kernel::add_to(CacheKey& key) const {
+    add_values_to(key.hold(program_));
+    textures_.add_to(key);
+}
+
 void Kernel::run(Float* records, int packets, const ServiceHandler& services) const {
     const Host host(textures_, services);
     const bool ran_away = program_->code.entry(records, packets, uniforms_.data(), &host) != 0;

@@ -55,6 +55,8 @@ public:
 
     /// Those that the code reads.
     void add_values_to(CacheKey& key) const;
+    /// Those, and the code and its textures, by their addresses.
+    void add_to(CacheKey& key) const;
 
     /// A Record starts with active_lanes(), in which lanes that discard are cleared.
     template <class Record>

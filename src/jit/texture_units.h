@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "base/cache.h"
 #include "jit/compiler.h"
 
 namespace tehon {
@@ -24,6 +25,11 @@ public:
 
     /// As a gamma-space project has them.
     void leave_undecoded();
+
+    void add_to(CacheKey& key) const {
+        for (const auto& [texture, sampler] : textures_) key.hold(texture).add(sampler);
+        for (const Sampler& sampler : samplers_) key.add(sampler);
+    }
 
     /// A texture that was never set is one grey texel.
     Vec4 read(TextureRead::Kind kind, const TextureRead& read) const;

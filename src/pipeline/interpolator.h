@@ -5,6 +5,7 @@
 #pragma once
 
 #include "math/lane_table.h"
+#include "pipeline/fragment.h"
 #include "pipeline/view.h"
 #include "raster/barycentrics.h"
 

@@ -1,6 +1,5 @@
 #include "pipeline/providers.h"
 
-#include "pipeline/shadow_pass.h"
 #include "providers/traced_light.h"
 
 namespace tehon {
@@ -23,17 +22,15 @@ void Providers::choose_shadows(Cache& cache) {
     const Scene& scene = traced.scene;
     const bool are_exact = scene.render.is_exact(Term::kShadows),
                are_rays = reads_shadows(scene, ShadowMethod::kRays);
-    const auto casters = !are_exact && reads_shadows(scene, ShadowMethod::kMap)
-                             ? std::make_shared<ShadowPass>(traced, cache)
-                             : nullptr;
+    if (!are_exact && reads_shadows(scene, ShadowMethod::kMap)) shadow_pass_.emplace(traced, cache);
     for (const Light& light : scene.lights) {
         std::unique_ptr<ShadowProvider>& provider = shadows.emplace_back();
         if (are_exact) {
             provider = exact_shadows(traced, light);
         } else if (light.casts_shadows && are_rays) {
             provider = ray_shadows(traced, light);
-        } else if (light.casts_shadows && casters && light.mode != LightMode::kBaked) {
-            provider = mapped_shadows(scene, light, casters->maps_of(light, cache));
+        } else if (light.casts_shadows && shadow_pass_ && light.mode != LightMode::kBaked) {
+            provider = mapped_shadows(scene, light, shadow_pass_->maps_of(light, cache));
         }
     }
 }

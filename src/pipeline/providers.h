@@ -1,6 +1,7 @@
 // The answer to each term that a shader asks for: approximate or exact, chosen once for a frame.
 #pragma once
 
+#include "pipeline/shadow_pass.h"
 #include "providers/baked_light.h"
 #include "providers/fog_provider.h"
 #include "providers/reflection_provider.h"
@@ -25,6 +26,7 @@ public:
 private:
     void choose_shadows(Cache& cache);
 
+    std::optional<ShadowPass> shadow_pass_;
     std::unique_ptr<IrradianceProvider> exact_irradiance_;
     const IrradianceProvider* irradiance_ = &baked;
 };

@@ -79,7 +79,8 @@ Mask RayShader::record(size_t index, const Fragment& fragment) {
         if (pass.is_solid()) is_solid |= lanes;
     });
     last.is_hidden |= met.lanes & is_solid & Mask(stops_at_solids_);
-    return last.is_hidden;
+    // Among surfaces that coincide the draw list decides, unless they are to be met as paths meet them.
+    return last.is_hidden & (Mask(scene_.render.sorts_each_ray) | !last.coincides_with_next);
 }
 
 void RayShader::walk(std::span<Fragment> fragments, const std::function<void()>& visit) {

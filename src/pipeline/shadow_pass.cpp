@@ -1,6 +1,6 @@
 #include "pipeline/shadow_pass.h"
 
-#include "base/cost.h"
+#include "base/fingerprint.h"
 #include "base/per_thread.h"
 #include "pipeline/interpolator.h"
 #include "sdf/march.h"
@@ -8,7 +8,7 @@
 namespace tehon {
 namespace {
 
-CasterBias bias_for(const Scene& scene, const Light& light, const ShadowMap& map) {
+CasterBias bias_for(const Scene& scene, const Light& light, const MapPlacement& map) {
     const ShadowSettings& settings = scene.shadows;
     const float unit = settings.bias_scale * map.texel;
     // URP gives a point light no normal bias.
@@ -16,7 +16,7 @@ CasterBias bias_for(const Scene& scene, const Light& light, const ShadowMap& map
             unit * settings.depth_bias, light.type == LightType::kPoint ? 0 : unit * settings.normal_bias};
 }
 
-Eye eye_of(const Scene& scene, const Light& light, const ShadowMap& map) {
+Eye eye_of(const Scene& scene, const Light& light, const MapPlacement& map) {
     const bool is_lamp = light.type != LightType::kDirectional;
     // With reversed depth, a view that is not mirrored has a positive determinant over x, y and nearness.
     Matrix nearness = map.clip_from_world;
@@ -140,29 +140,72 @@ private:
     std::vector<Coverage> coverages_;
 };
 
+/// All that the draws' depths depend on.
+CacheKey key_of_casters(const DrawList& casters) {
+    const Scene& scene = casters.scene;
+    CacheKey key("shadow casters");
+    key.add(scene.convention);
+    for (const Pass& pass : casters.passes.all()) {
+        key.add(pass.state.cull, pass.fragment.marches, pass.fragment.cuts_out);
+        if (pass.fragment.cuts_out) scene.materials[size_t(pass.material)].add_cut_out_to(key);
+    }
+    Fingerprint draws;
+    const Prototype* last = nullptr;
+    for (const Draw& draw : casters.draws) {
+        const Instance& instance = scene.instances[size_t(draw.instance)];
+        draws.add(std::array{uint32_t(draw.pass), instance.placement, uint32_t(instance.prototype != last)});
+        if (std::exchange(last, instance.prototype) == instance.prototype) continue;
+        key.hold(last->mesh).hold(last->placements).add(last->world_from_model);
+        if (last->field) last->field->add_shape_to(key);
+    }
+    return key.add(draws.value());
+}
+
+struct KeptMap {
+    mutable OnceTogether drawing;
+    mutable std::optional<ShadowMap> map;
+};
+
 }  // namespace
 
 ShadowPass::ShadowPass(const TracedScene& traced, Cache& cache)
     : traced_(traced),
       casters_(DrawList::for_shadow_maps(traced.scene, cache)),
-      bounds_(bounds_with_outlines(traced.scene, cache)) {}
+      bounds_(bounds_with_outlines(traced.scene, cache)),
+      // Each frame reports its own trouble with true surfaces, so maps of those are not shared.
+      casters_token_(traced.true_surfaces() != nullptr ? std::make_shared<char>()
+                         : cache.get<char>(key_of_casters(casters_), [] { return std::make_shared<char>(); })) {}
 
-std::unique_ptr<LightMaps> ShadowPass::maps_of(const Light& light, Cache& /*cache*/) const {
-    auto maps = std::make_unique<LightMaps>(traced_.scene, light, bounds_);
-    for (ShadowMap& map : maps->maps) draw(light, map);
-    return maps;
+std::unique_ptr<LightMaps> ShadowPass::maps_of(const Light& light, Cache& cache) const {
+    return std::make_unique<LightMaps>(traced_.scene, light, bounds_, [&](const MapPlacement& placement) {
+        const Eye eye = eye_of(traced_.scene, light, placement);
+        const auto kept = cache.get<KeptMap>(
+            CacheKey("shadow map").hold(casters_token_).add(eye.clip_from_world, eye.bias, eye.clips_near, placement.side,
+                                      eye.viewport.bottom_origin, eye.viewport.subpixel_bits),
+            [] { return std::make_shared<KeptMap>(); });
+        return [this, &light, placement, kept]() -> const ShadowMap& {
+            kept->drawing.run([&] { kept->map = draw(light, placement); });
+            return *kept->map;
+        };
+    });
 }
 
-void ShadowPass::draw(const Light& light, ShadowMap& map) const {
+ShadowMap ShadowPass::draw(const Light& light, const MapPlacement& placement) const {
+    ShadowMap map(placement);
     const View view(casters_, eye_of(traced_.scene, light, map), traced_.surfaces.traits(), nullptr);
     const TileGrid tiles(view.eye.viewport.region);
     PerThread<MapRenderer> renderers;
+    std::mutex adding;
     parallel_chunks(tiles.size(), 8, [&](size_t begin, size_t end) {
         MapRenderer& renderer = renderers.local(traced_, light, view, map);
-        for (size_t i = begin; i < end; ++i) renderer.render(tiles[i]);
+        const Costs costs = deferred_costs([&] {
+            for (size_t i = begin; i < end; ++i) renderer.render(tiles[i]);
+        });
+        const std::lock_guard lock(adding);
+        std::ranges::transform(costs, map.costs, map.costs.begin(), std::plus());
     });
     map.repeat_edges();
-    add_cost(Cost::kBytesStored, view.eye.viewport.region.area() * sizeof(uint16_t));
+    return map;
 }
 
 }  // namespace tehon

@@ -7,18 +7,22 @@
 
 namespace tehon {
 
-class ShadowPass : public std::enable_shared_from_this<ShadowPass> {
+/// A map is drawn when it is first read, and is kept for later frames that have the same casters.
+class ShadowPass {
 public:
     ShadowPass(const TracedScene& traced, Cache& cache);
 
+    /// This must outlive them.
     std::unique_ptr<LightMaps> maps_of(const Light& light, Cache& cache) const;
 
 private:
-    void draw(const Light& light, ShadowMap& map) const;
+    ShadowMap draw(const Light& light, const MapPlacement& placement) const;
 
     const TracedScene& traced_;
     const DrawList casters_;
     const Box bounds_;
+    /// The cache holds one of these for each set of casters, so its address stands for them.
+    const std::shared_ptr<const void> casters_token_;
 };
 
 }  // namespace tehon

@@ -96,6 +96,12 @@ struct Material {
         if (alpha_texture) result.w *= alpha_texture.sample(at).w;
         return result;
     }
+    /// All that decides where the alpha of base_color() is under the cutoff.
+    void add_cut_out_to(CacheKey& key) const {
+        key.add(color.w, uses_vertex_colors, alpha_cutoff);
+        texture.add_to(key);
+        alpha_texture.add_to(key);
+    }
 };
 
 /// The last step in making a material: notes whether it has textures, and moves those that are animated.

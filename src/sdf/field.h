@@ -112,6 +112,12 @@ public:
     /// What each distance is multiplied by to give a step along `direction`.
     Float step_factor(const Vec3& direction) const;
 
+    /// All that a march's result depends on.
+    void add_shape_to(CacheKey& key) const {
+        key.add(placement.world_from_object, placement.bound, placement.world_space, placement.follows_scale, march);
+        distance.add_to(key);
+    }
+
     Placement placement;
     MarchSettings march;
     RootSettings root;

@@ -30,7 +30,8 @@ Vec4d sphere_round(const Camera& camera, double from, double to) {
 
 }  // namespace
 
-LightMaps::LightMaps(const Scene& scene, const Light& light, const Box& bounds)
+LightMaps::LightMaps(const Scene& scene, const Light& light, const Box& bounds,
+ const std::function<Source(const MapPlacement&)>& source_of)
     : light_(light), filter_(scene.shadows.filter) {
     if (light.type != LightType::kDirectional) {
         fit_lamp(scene, bounds);
@@ -39,6 +40,16 @@ LightMaps::LightMaps(const Scene& scene, const Light& light, const Box& bounds)
     } else {
         fit_cascades(scene, bounds);
     }
+    for (const MapPlacement& placement : placements_) {
+        sources_.push_back(source_of(placement));
+        add_cost(Cost::kBytesStored, size_t(placement.side) * size_t(placement.side) * sizeof(uint16_t));
+    }
+}
+
+const ShadowMap& LightMaps::ask_for_map(size_t index) const {
+    const ShadowMap& drawn = sources_[index]();
+    if (maps_[index].exchange(&drawn) == nullptr) add_costs(drawn.costs);
+    return drawn;
 }
 
 void LightMaps::fit_cascades(const Scene& scene, const Box& bounds) {
@@ -61,10 +72,10 @@ void LightMaps::fit_cascades(const Scene& scene, const Box& bounds) {
         const double front = clamp(double{casters.high.z}, middle.z + half, middle.z + 4 * half);
         const Matrix centered =
             Matrix::translation({-round(middle.x / texel) * texel, -round(middle.y / texel) * texel, -front});
-        maps.emplace_back(
+        placements_.push_back({
             with_reversed_depth(orthographic_projection(2 * half, 1, 0, front - (middle.z - half))) *
                 centered * light_from_world,
-            side, float(texel));
+            side, float(texel)});
     }
 }
 
@@ -77,7 +88,7 @@ void LightMaps::import_cascades(const ShadowSettings& settings) {
         const Matrix clip = Matrix::translation({-1 - 2 * double(column), -1 - 2 * double(row), 0}) *
                             Matrix::scaling({2 * columns, 2 * rows, 1}) * settings.matrices[i];
         const double width = 2 / length(Vec3d(clip[0][0], clip[0][1], clip[0][2]));
-        maps.emplace_back(clip, settings.cascade_resolution(), float(width / settings.cascade_resolution()));
+        placements_.push_back({clip, settings.cascade_resolution(), float(width / settings.cascade_resolution())});
     }
 }
 
@@ -92,8 +103,8 @@ void LightMaps::fit_lamp(const Scene& scene, const Box& box) {
     const auto add = [&](const Vec3d& forward, double slope) {
         const Matrix projection = with_reversed_depth(
             perspective_projection(2 * std::atan(slope) / radians(1), 1, settings.near, far));
-        maps.emplace_back(projection * view_along(position, forward, axes_of(scene.convention).up),
-                          settings.resolution, float(slope * far / settings.resolution));
+        placements_.push_back({projection * view_along(position, forward, axes_of(scene.convention).up),
+                          settings.resolution, float(slope * far / settings.resolution)});
     };
     if (light_.type == LightType::kSpot)
         return add(Vec3d(light_.direction), std::tan(min(std::acos(double{light_.cos_outer}), radians(85))));

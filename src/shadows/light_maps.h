@@ -1,6 +1,8 @@
 // The shadow maps of one light: a sun's cascades, a spot light's one, or the six of a point light.
 #pragma once
 
+#include <atomic>
+
 #include "scene/scene.h"
 #include "shadows/shadow_map.h"
 
@@ -8,8 +10,12 @@ namespace tehon {
 
 class LightMaps {
 public:
-    /// Places the maps, for a scene that lies within `bounds`. Their texels are left to be drawn.
-    LightMaps(const Scene& scene, const Light& light, const Box& bounds);
+    /// Gives a map, which it draws if need be. Several threads may call it at once.
+    using Source = std::function<const ShadowMap&()>;
+
+    /// Places the maps, for a scene that lies within `bounds`. A source is not called until its map is read.
+    LightMaps(const Scene& scene, const Light& light, const Box& bounds,
+              const std::function<Source(const MapPlacement&)>& source_of);
 
     /// The filter's result, before strength and fade.
     TEHON_INLINE Float visibility(const Vec3& position, Mask lanes) const {
@@ -30,9 +36,15 @@ public:
         }
     }
 
-    std::vector<ShadowMap> maps;
-
 private:
+    static constexpr size_t kMostMaps = 6;
+
+    TEHON_INLINE const ShadowMap& map(size_t index) const {
+        const ShadowMap* known = maps_[index].load(std::memory_order_acquire);
+        return known != nullptr ? *known : ask_for_map(index);
+    }
+    const ShadowMap& ask_for_map(size_t index) const;
+
     void fit_cascades(const Scene& scene, const Box& bounds);
     void import_cascades(const ShadowSettings& settings);
     void fit_lamp(const Scene& scene, const Box& box);
@@ -42,10 +54,10 @@ private:
     template <class Visit>
     TEHON_INLINE void for_each_map(const Vec3& position, Mask lanes, Visit&& visit) const {
         const Int face = light_.type == LightType::kPoint ? cube_face_of(position) : 0;
-        for (size_t i = 0; i < maps.size() && any(lanes); ++i) {
-            const Mask served = lanes & (maps.size() == 1 || spheres_.empty() ? face == int(i)
+        for (size_t i = 0; i < placements_.size() && any(lanes); ++i) {
+            const Mask served = lanes & (placements_.size() == 1 || spheres_.empty() ? face == int(i)
                                                                               : is_in(spheres_[i], position));
-            if (any(served)) visit(maps[i], served);
+            if (any(served)) visit(map(i), served);
             lanes = lanes ^ served;
         }
     }
@@ -66,7 +78,7 @@ private:
             const ShadowMap* map;
             Query* query;
         };
-        constexpr size_t kBatch = 32, kMostMaps = 6;
+        constexpr size_t kBatch = 32;
         std::array<Pending, kBatch + kMostMaps> batch;
         for (auto query = queries.begin(); query != queries.end();) {
             size_t count = 0;
@@ -95,6 +107,9 @@ private:
 
     const Light& light_;
     ShadowFilter filter_;
+    std::vector<MapPlacement> placements_;
+    std::vector<Source> sources_;
+    mutable std::array<std::atomic<const ShadowMap*>, kMostMaps> maps_{};
     std::vector<Vec4f> spheres_;
     /// A lamp with no range casts shadows beyond its map's far plane too.
     float least_depth_ = 0;

@@ -26,18 +26,17 @@ private:
 
 }  // namespace
 
-ShadowMap::ShadowMap(const Matrix& projection, int size, float texel_size)
-    : clip_from_world(projection),
-      side(size),
-      texel(texel_size),
-      w_row_{Vec3f(Vec3d(projection[3][0], projection[3][1], projection[3][2])), float(projection[3][3])},
-      is_perspective_(projection[3] != Matrix()[3]),
-      stride_(size + 2 * kBorder),
+ShadowMap::ShadowMap(const MapPlacement& placement)
+    : MapPlacement(placement),
+      is_perspective_(clip_from_world[3] != Matrix()[3]),
+      stride_(side + 2 * kBorder),
       depths_(size_t(stride_) * size_t(stride_)) {
+    const auto& w = clip_from_world[3];
+    w_row_ = {Vec3f(Vec3d(w[0], w[1], w[2])), float(w[3])};
     Matrix viewport;
-    viewport[0] = {size / 2.0, 0, 0, size / 2.0};
-    viewport[1] = {0, -size / 2.0, 0, size / 2.0};
-    map_from_world_ = Affine(viewport * projection);
+    viewport[0] = {side / 2.0, 0, 0, side / 2.0};
+    viewport[1] = {0, -side / 2.0, 0, side / 2.0};
+    map_from_world_ = Affine(viewport * clip_from_world);
 }
 
 void ShadowMap::store(int x, int y, Float depths, int count) {

@@ -4,15 +4,22 @@
 #include <span>
 
 #include "base/buffer.h"
+#include "base/cost.h"
 #include "math/geometry.h"
 #include "scene/shadow_settings.h"
 
 namespace tehon {
 
-class ShadowMap {
+struct MapPlacement {
+    Matrix clip_from_world;  ///< With reversed depth.
+    int side;
+    float texel;  ///< Its width in the world, which biases are measured in.
+};
+
+class ShadowMap : public MapPlacement {
 public:
-    /// `projection` goes to clip space with reversed depth. The texels are left to be drawn.
-    ShadowMap(const Matrix& projection, int size, float texel_size);
+    /// The texels are left to be drawn.
+    explicit ShadowMap(const MapPlacement& placement);
 
     /// Stores a packet of depths from x onward, in a row counted from the top.
     void store(int x, int y, Float depths, int count);
@@ -51,9 +58,7 @@ public:
     /// not.
     void fetch(Tap& tap) const;
 
-    Matrix clip_from_world;
-    int side;
-    float texel;  ///< Its width in the world, which biases are measured in.
+    Costs costs{};  ///< Of drawing it. They count for each frame that reads it.
 
 private:
     static constexpr int kBorder = 4;

@@ -8,15 +8,6 @@
 namespace tehon {
 namespace {
 
-SceneRequest request_for(const Path& scene, const Settings& overrides) {
-    SceneRequest request{scene, {}};
-    for (const std::string& setting : overrides)
-        request.overrides.push_back(parse_setting(setting.substr(0, setting.find('=')),
-                                                  setting.substr(setting.find('=') + 1),
-                                                  {setting, scene.parent_path(), false}));
-    return request;
-}
-
 std::string contents(const Path& path) { return (std::ostringstream() << std::ifstream(path).rdbuf()).str(); }
 
 }  // namespace
@@ -28,6 +19,15 @@ std::optional<Path> shared_path(const std::string& relative) {
     if (std::filesystem::exists(path)) return path;
     WARN("skipped: " << path.string() << " is not there");
     return {};
+}
+
+SceneRequest request_for(const Path& scene, const Settings& overrides) {
+    SceneRequest request{scene, {}};
+    for (const std::string& setting : overrides)
+        request.overrides.push_back(parse_setting(setting.substr(0, setting.find('=')),
+                                                  setting.substr(setting.find('=') + 1),
+                                                  {setting, scene.parent_path(), false}));
+    return request;
 }
 
 Scene load(const Path& scene, const Settings& overrides) {

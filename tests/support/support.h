@@ -15,6 +15,7 @@ Path source_path(const std::string& relative);
 /// Says that the test is skipped, and gives nothing, if the file is not there.
 std::optional<Path> shared_path(const std::string& relative);
 
+SceneRequest request_for(const Path& scene, const Settings& overrides);
 Scene load(const Path& scene, const Settings& overrides = {});
 Rendering render_file(const Path& scene, const Settings& overrides = {});
 
