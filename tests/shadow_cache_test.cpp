@@ -1,6 +1,7 @@
 // Shadow maps are drawn only when they are read, and kept only while nothing that they show has changed.
 #include <deque>
 
+#include "fog/air.h"
 #include "render/render.h"
 #include "shadows/light_maps.h"
 #include "support/support.h"
@@ -57,7 +58,9 @@ TEST_CASE("a lamp's face is not drawn until it is read") {
     });
     CHECK(maps.size() == 6);
     CHECK(asked.empty());
-    CHECK(faces.visibility(Vec3(0), true)[0] == 1);
+    AirSample below{Vec3(0), true, 0};
+    faces.find_visibility(std::span(&below, 1), 1);
+    CHECK(below.visibility[0] == 1);
     CHECK(asked == std::set<size_t>{3});
 }
 

@@ -12,6 +12,12 @@ class Arena {
 public:
     explicit Arena(size_t expected_bytes) : next_size_(std::min(expected_bytes, kLargestStep)) {}
 
+    /// Faults in the first blocks that arenas will take, as Block::prepare() does.
+    static void prepare(size_t expected_bytes) {
+        constexpr size_t kMostBlocks = 8;
+        Block::prepare(std::min(expected_bytes / kLargestStep * 3 / 2, kMostBlocks), kLargestStep);
+    }
+
     /// On a cache line of its own. `slack` more bytes after it may be touched, until the next call takes
     /// them.
     template <class T>

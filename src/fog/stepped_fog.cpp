@@ -8,6 +8,8 @@ namespace {
 /// Steps are taken this many at a time, so that memory does not grow with their number.
 constexpr int kStepsAtOnce = 64;
 
+float least_lane(Float values) { return hn::GetLane(hn::MinOfLanes(Float::Tag(), values.raw)); }
+
 std::string step_name(int step) { return fmt::format("step {}", step); }
 
 /// The oddities are the original's: the "extinction" grows along the ray and dims nothing, the step's
@@ -93,24 +95,41 @@ private:
         return {through, gathered * medium_.scattering};
     }
 
-    /// Also adds the ambient light.
-    void weigh_steps() {
-        const bool is_uniform = medium_.is_uniform() && !fog_.stops_at_depth,
-                   ambient_varies = air_.ambient_varies();
-        Segment segment = segment_of(1);
-        Vec3 transmittance = result_.transmittance, total(0);
+    /// Returns the sum of the weights.
+    Vec3 weigh_each_step() {
+        Vec3 total(0);
         for (int i = 0; i < count_; ++i) {
-            if (!is_uniform)
-                segment =
-                    segment_of(keep(distance_of(i) < end_, medium_.density(ray_.at(distance_of(i)), lanes_)));
-            weights_[i] = transmittance * segment.gathered;
-            transmittance *= segment.through;
-            total += weights_[i];
+            const Float t = distance_of(i);
+            const Segment segment = segment_of(is_uniform() ? 1 : keep(t < end_, medium_.density(ray_.at(t), lanes_)));
+            total += weights_[i] = result_.transmittance * segment.gathered;
+            result_.transmittance *= segment.through;
             if (log_ == nullptr) continue;
-            log_->write("distance", distance_of(i), lanes_, step_name(first_ + i));
-            log_->write("transmittance", transmittance, lanes_, step_name(first_ + i));
+            log_->write("distance", t, lanes_, step_name(first_ + i));
+            log_->write("transmittance", result_.transmittance, lanes_, step_name(first_ + i));
+        }
+        return total;
+    }
+
+    /// The same in registers, where every step is the one segment.
+    Vec3 weigh_equal_steps() {
+        const Segment segment = segment_of(1);
+        const Vec3 through = segment.through, gathered = segment.gathered;
+        Vec3 transmittance = result_.transmittance, total(0);
+        for (int i = 0, count = count_; i < count; ++i, transmittance *= through) {
+            const Vec3 weight = transmittance * gathered;
+            for (int c = 0; c < 3; ++c) weights_[i][c] = weight[c];
+            total += weight;
         }
         result_.transmittance = transmittance;
+        return total;
+    }
+
+    bool is_uniform() const { return medium_.is_uniform() && !fog_.stops_at_depth; }
+
+    /// Also adds the ambient light.
+    void weigh_steps() {
+        const Vec3 total = is_uniform() && log_ == nullptr ? weigh_equal_steps() : weigh_each_step();
+        const bool ambient_varies = air_.ambient_varies();
         if (!ambient_varies) result_.light += total * air_.ambient(ray_.origin, lanes_);
         for (int i = 0; i < count_ && ambient_varies; ++i)
             result_.light += weights_[i] * air_.ambient(ray_.at(distance_of(i)), lanes_);
@@ -131,43 +150,99 @@ private:
         return medium_.transmittance_of(sum * length);
     }
 
-    void add_light(int index) {
-        const Light& light = scene_.lights[size_t(index)];
-        const Span lit = lit_span(light, ray_.origin, ray_.direction).within({-kInfinity, end_});
-        const Float sun_phase = medium_.phase(dot(ray_.direction, Vec3(-light.direction)));
-        std::array<AirSample, kStepsAtOnce> samples;
-        std::array<Float, kStepsAtOnce> strengths;
+    /// The steps that some lane takes within a light's reach.
+    struct Samples {
+        std::array<AirSample, kStepsAtOnce> points;
         std::array<int, kStepsAtOnce> steps;
         size_t count = 0;
-        for (int i = 0; i < count_; ++i) {
-            const Float t = distance_of(i);
+    };
+
+    void place_samples(const Light& light, Samples& samples) const {
+        const Span lit = lit_span(light, ray_.origin, ray_.direction).within({-kInfinity, end_});
+        const Ray ray = ray_;
+        const Float length = length_, start = start_;
+        // No lane is lit outside these steps, which leave room for rounding.
+        const auto steps_to = [&](Float t) { return (t - start) / length - float(first_); };
+        const Mask may_be_lit = (lit.enter < lit.leave) & (start < lit.leave);
+        const Float slack = 2 + 0x1p-20f * abs(start / length);
+        const int begin = int(least_lane(select(may_be_lit, clamp(steps_to(lit.enter) - slack, 0, kStepsAtOnce), kStepsAtOnce)));
+        const int end = int(-least_lane(-keep(may_be_lit, max(min(steps_to(lit.leave) + slack, float(count_)), 0))));
+        Float step = float(first_ + begin);
+        size_t count = 0;
+        for (int i = begin; i < end; ++i, step += 1) {
+            const Float t = fma(step, length, start);
             const Mask lanes = (t >= lit.enter) & (t < lit.leave);
             if (none(lanes)) continue;
-            const Vec3 position = ray_.at(t);
-            Float strength = sun_phase;
-            if (light.type != LightType::kDirectional) {
-                const Incidence toward = incidence(scene_.convention, light, position);
-                strength = medium_.phase(dot(ray_.direction, toward.direction)) * toward.attenuation;
-            }
-            strengths[count] = keep(lanes, strength);
-            samples[count] = {position, strengths[count] > 0, 1};
-            steps[count++] = i;
+            AirSample& sample = samples.points[count];
+            sample.position = ray.at(t);
+            sample.lanes = lanes;
+            sample.visibility = 1;
+            samples.steps[count++] = i;
         }
-        air_.find_shadows(index, std::span(samples).first(count));
+        samples.count = count;
+    }
+
+    /// Notes the lanes that meet a shadow. Lists the samples that are not wholly dark, and returns how many.
+    size_t list_lit_samples(const Light& light, const Samples& samples, std::span<uint8_t> lit) {
+        Mask is_shadowed = result_.shadowed > 0;
+        size_t count = 0;
+        for (size_t i = 0, all = samples.count; i < all; ++i) {
+            const auto& [position, lanes, visibility] = samples.points[i];
+            if (const Mask is_new = lanes & (visibility < 1) & !is_shadowed; any(is_new))
+                is_shadowed |= is_new & (incidence(scene_.convention, light, position).attenuation > 0);
+            lit[count] = uint8_t(i);
+            count += any(lanes & (visibility > 0)) ? 1 : 0;
+        }
+        result_.shadowed = indicator(is_shadowed);
+        return count;
+    }
+
+    /// The phase function times the falloff. Two short loops overlap their turns, as one long one would not.
+    TEHON_INLINE void find_strengths(const Light& light, const Samples& samples, std::span<const uint8_t> chosen,
+                        std::array<Float, kStepsAtOnce>& strengths) const {
+        if (light.type == LightType::kDirectional) {
+            std::fill_n(strengths.begin(), chosen.size(), medium_.phase(dot(ray_.direction, Vec3(-light.direction))));
+            return;
+        }
+        std::array<Float, kStepsAtOnce> cosines;
+        for (size_t i = 0; i < chosen.size(); ++i) {
+            const Incidence toward = incidence(scene_.convention, light, samples.points[chosen[i]].position);
+            cosines[i] = dot(ray_.direction, toward.direction);
+            strengths[i] = toward.attenuation;
+        }
+        for (size_t i = 0; i < chosen.size(); ++i) strengths[i] *= medium_.phase(cosines[i]);
+    }
+
+    void add_light(int index) {
+        const Light& light = scene_.lights[size_t(index)];
+        Samples samples;
+        place_samples(light, samples);
+        air_.find_shadows(index, std::span(samples.points).first(samples.count));
+        if (log_ != nullptr) log_visibility(light, samples);
+
+        std::array<uint8_t, kStepsAtOnce> numbers;
+        const std::span lit = std::span(numbers).first(list_lit_samples(light, samples, numbers));
+        std::array<Float, kStepsAtOnce> strengths;
+        find_strengths(light, samples, lit, strengths);
+        for (size_t i = 0; i < lit.size(); ++i) {
+            const AirSample& sample = samples.points[lit[i]];
+            strengths[i] = keep(sample.lanes & (strengths[i] > 0), strengths[i] * sample.visibility);
+        }
         Vec3 sum(0);
-        Float shadowed = 0;
-        for (size_t i = 0; i < count; ++i) {
-            const AirSample& sample = samples[i];
-            const Vec3& weight = weights_[size_t(steps[i])];
-            sum = fma(fog_.dims_light ? weight * dimming(light, sample) : weight,
-                      keep(sample.lanes, strengths[i] * sample.visibility), sum);
-            shadowed += keep(sample.lanes, 1 - sample.visibility);
-            if (log_ != nullptr) [[unlikely]]
-                log_->write(light.name + ".visibility", sample.visibility, sample.lanes,
-                            step_name(first_ + steps[i]));
-        }
+        const auto add = [&](const auto& weight_of) {
+            for (size_t i = 0; i < lit.size(); ++i) sum = fma(weight_of(lit[i]), strengths[i], sum);
+        };
+        const auto plain = [&](size_t i) { return weights_[size_t(samples.steps[i])]; };
+        fog_.dims_light ? add([&](size_t i) { return plain(i) * dimming(light, samples.points[i]); }) : add(plain);
         result_.light += sum * light.intensity;
-        result_.shadowed += shadowed;
+    }
+
+    void log_visibility(const Light& light, const Samples& samples) const {
+        for (size_t i = 0; i < samples.count; ++i) {
+            const auto& [position, lanes, visibility] = samples.points[i];
+            log_->write(light.name + ".visibility", visibility,
+                        lanes & (incidence(scene_.convention, light, position).attenuation > 0), step_name(first_ + samples.steps[i]));
+        }
     }
 
     const Scene& scene_;

@@ -9,20 +9,26 @@ namespace {
 /// size it is not kept until it is read.
 constexpr int kMostTexelsKeptUnread = 512 * 512;
 
+/// The texels that `i` and the next read. Most textures repeat and are a power of two, which needs no division.
+TEHON_INLINE std::pair<Int, Int> wrapped_pair(Wrap wrap, Float i, Int size) {
+    const Int last = size - 1;
+    if (wrap == Wrap::kRepeat && all(((size & last) == 0) & (abs(i) < 0x1p21f)))
+        return {small_int(i) & last, (small_int(i) + 1) & last};
+    return {wrapped(wrap, i, to_float(size)), wrapped(wrap, i + 1, to_float(size))};
+}
+
 TEHON_INLINE Vec4 filter(const Texels& texels, bool is_srgb, const MipChain::Level& level,
                          const Sampler& sampler, Mask point, Vec2 uv) {
     const Vec2 size{to_float(level.width), to_float(level.height)};
     const Float shift = keep(!point, Float(0.5f));
     const Vec2 position = uv * size - Vec2{shift, shift};
     const Vec2 low{floor(position.x) + float(sampler.offset_u), floor(position.y) + float(sampler.offset_v)};
-    const Int left = wrapped(sampler.wrap_u, low.x, size.x);
-    const Int bottom = level.start + left + wrapped(sampler.wrap_v, low.y, size.y) * level.width;
-    if (all(point)) return texels.read(bottom, is_srgb);
-    return texels.blend(
-        {bottom, level.start + left + wrapped(sampler.wrap_v, low.y + 1, size.y) * level.width,
-         wrapped(sampler.wrap_u, low.x + 1, size.x) - left, keep(!point, saturate(frac(position.x))),
-         keep(!point, saturate(frac(position.y)))},
-        is_srgb);
+    const Vec2 fraction{keep(!point, saturate(frac(position.x))), keep(!point, saturate(frac(position.y)))};
+    const auto [left, right] = wrapped_pair(sampler.wrap_u, low.x, level.width);
+    const auto [bottom, top] = wrapped_pair(sampler.wrap_v, low.y, level.height);
+    const Int first = level.start + left;
+    if (all(point)) return texels.read(first + bottom * level.width, is_srgb);
+    return texels.blend({first + bottom * level.width, first + top * level.width, right - left, fraction.x, fraction.y}, is_srgb);
 }
 
 /// Makes the rows from `begin` to `end` of a level of `size`, whose texel (0, 0) is number `start` of `to`.
@@ -102,9 +108,8 @@ void MipChain::make_mips(int finest) const {
 TEHON_INLINE MipChain::Level MipChain::find_mips(Int level) const {
     level = clamp(level, 1, mip_count_);
     if (stored_->mip_count == 0 && any(level < finest_made_.load())) make_mips(any(level == 1) ? 1 : 2);
-    if (all(level == level[0])) return place_of(level[0]);
     return {max(Int(stored_->size.x) >> level, 1), max(Int(stored_->size.y) >> level, 1),
-            gather(starts_.data(), level)};
+            all(level == level[0]) ? Int(starts_[size_t(level[0])]) : gather(starts_.data(), level)};
 }
 
 Vec4 MipChain::mip_texel(Int x, Int y, Int level) const {

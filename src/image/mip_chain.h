@@ -28,7 +28,7 @@ TEHON_INLINE Int wrapped(Wrap wrap, Float i, Float size) {
         i -= period * floor((i + 0.5f) / period);
         if (wrap == Wrap::kMirror) i = min(i, period - 1 - i);
     }
-    return nearest_int(clamp(i, 0, size - 1));
+    return small_int(clamp(i, 0, size - 1));
 }
 
 /// Work on the rows of a level, which is done once. Each thread that needs the result takes a share.

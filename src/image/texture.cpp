@@ -16,10 +16,10 @@ struct Footprint {
 };
 
 TEHON_INLINE Footprint footprint_of(const Gradient& gradient, Vec2 size, int anisotropy) {
-    const Float along_x = sqrt(dot(gradient.dx * size, gradient.dx * size));
-    const Float along_y = sqrt(dot(gradient.dy * size, gradient.dy * size));
-    const Float longer = max(along_x, along_y);
+    const Float x_squared = dot(gradient.dx * size, gradient.dx * size), y_squared = dot(gradient.dy * size, gradient.dy * size);
+    const Float longer = sqrt(max(x_squared, y_squared));
     if (anisotropy == 1) return {log2(longer), 1, gradient.dx};
+    const Float along_x = sqrt(x_squared), along_y = sqrt(y_squared);
     const Float taps = clamp(ceil(min(longer / min(along_x, along_y), longer)), 1, float(anisotropy));
     return {log2(longer / taps), taps, select(along_x > along_y, gradient.dx, gradient.dy)};
 }

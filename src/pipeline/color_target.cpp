@@ -30,11 +30,11 @@ ColorTarget::ColorTarget(const Scene& scene, TileImage& image)
     : scene_(scene),
       settings_(scene.render),
       image_(image),
-      other_samples_(size_t(settings_.msaa - 1) * 4 * kTilePackets) {}
+      other_samples_(size_t(settings_.msaa - 1) * 4 * kPlaneStride) {}
 
 TEHON_INLINE ColorPlanes ColorTarget::planes_of(int sample) {
     return sample == 0 ? image_.colors()
-                       : ColorPlanes{&other_samples_[size_t(sample - 1) * 4 * kTilePackets]};
+                       : ColorPlanes{&other_samples_[size_t(sample - 1) * 4 * kPlaneStride]};
 }
 
 /// A canvas holds encoded colours, and other targets are held decoded.
@@ -60,7 +60,7 @@ void ColorTarget::clear() {
     // A plain colour is a clear, which no shader tone-maps.
     const Vec3 plain = canvas ? srgb_from_linear(Vec3(environment.color)) : Vec3(environment.color);
     const Vec4 background = rounded(environment.transparent ? Vec4{} : Vec4{plain, 1});
-    for (int packet = 0; packet < kTilePackets; ++packet) colors.set(packet, background);
+    for (int c = 0; c < 4; ++c) fill_tile(image_.plane(size_t(c)), c < 3 ? background.xyz[c] : background.w);
 }
 
 Vec3 ColorTarget::background(int packet) const {
@@ -79,6 +79,7 @@ TEHON_INLINE int ColorTarget::samples_to_write(int packet, Int samples) {
 
 void ColorTarget::replace(int packet, Int samples, const Vec3& color) {
     const Vec4 value = rounded({settings_.canvas ? settings_.canvas->encode(color) : color, 1});
+    if (settings_.msaa == 1) return image_.colors().set(packet, select(samples != 0, value, image_.colors().get(packet)));
     for (int sample = 0, count = samples_to_write(packet, samples); sample < count; ++sample) {
         const ColorPlanes colors = planes_of(sample);
         colors.set(packet, select((samples & (1 << sample)) != 0, value, colors.get(packet)));

@@ -13,6 +13,7 @@ void Fragment::take(Mask lanes, const Fragment& from) {
     assign(lanes, surface.front, from.surface.front);
 
     assign(lanes, pass, from.pass);
+    sole_pass = -1;
     for (Mask Fragment::* flag : {&Fragment::lit_at_vertices, &Fragment::bands_are_split,
                                   &Fragment::fogged_at_vertices, &Fragment::is_outside_volume})
         assign(lanes, this->*flag, from.*flag);

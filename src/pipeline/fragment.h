@@ -19,6 +19,7 @@ struct VertexLight {
 /// A packet of points to be shaded, from the rasteriser, a march or traced rays, and then their colours.
 struct Fragment : SeenPoint {
     Int pass;
+    int sole_pass = -1;  ///< Where all the lanes are known to have one.
     Int mark;
     /// The lanes whose surface is set, if only to complete a 2x2 block.
     Mask helpers = false;
@@ -45,9 +46,21 @@ struct Fragment : SeenPoint {
     /// Forgets the last point.
     void start_at(const Pixels& pixels) {
         pixel = pixels;
+        sole_pass = -1;
         helpers = is_outside_volume = lit_at_vertices = bands_are_split = fogged_at_vertices =
             march_nearly_failed = false;
         log.entries.clear();
+    }
+    /// Calls `visit(pass, its lanes)` for each pass among the valid lanes.
+    template <class Visit>
+    TEHON_INLINE void for_each_pass(Visit&& visit) const {
+        for (Mask left = surface.valid; any(left);) {
+            const int index = sole_pass >= 0 ? sole_pass : pass[first_lane(left)];
+            const Mask lanes = sole_pass >= 0 ? left : left & (pass == index);
+            visit(index, lanes);
+            if (sole_pass >= 0) break;
+            left = left ^ lanes;
+        }
     }
     /// Takes from another, in `lanes`, all that comes before shading.
     void take(Mask lanes, const Fragment& from);

@@ -9,13 +9,17 @@ FragmentLights::FragmentLights(const Passes& passes, const Providers& providers)
       baked_(providers.baked),
       dimming_(providers.fog && providers.fog->is_true_medium() ? providers.fog.get() : nullptr),
       main_(scene_.main_light()),
+      are_tinted_(scene_.render.is_exact(Term::kShadows)),
       reads_shadows_(std::ranges::any_of(
           passes.all(), [](const Pass& pass) { return pass.fragment.shadows != ShadowUse::kNever; })) {
     for (size_t i = 0; i < scene_.lights.size(); ++i) {
         if (scene_.lights[i].mode != LightMode::kBaked)
             lights_.insert(&scene_.lights[i] == main_ ? lights_.begin() : lights_.end(), int(i));
     }
-    incident_.resize(kBatch * lights_.size());
+    for (size_t i = 0; i < kBatch * lights_.size(); ++i) {
+        const Light& light = scene_.lights[size_t(lights_[i % lights_.size()])];
+        incident_.push_back({&light, -light.direction, 1, 1, &light == main_});
+    }
 }
 
 void FragmentLights::find(std::span<Fragment> fragments) {
@@ -25,10 +29,13 @@ void FragmentLights::find(std::span<Fragment> fragments) {
         fragment.shadow_state = 0;
         fragment.in_penumbra = false;
         for (size_t l = 0; l < lights_.size(); ++l) {
-            const Light& light = scene_.lights[size_t(lights_[l])];
-            const Incidence seen = incidence(scene_.convention, light, surface.position);
             IncidentLight& incident = incident_[f * lights_.size() + l];
-            incident = {&light, seen.direction, seen.attenuation, 1, &light == main_};
+            incident.shadow = 1;
+            if (are_tinted_) incident.dimming = Vec3(1);
+            if (incident.light->type == LightType::kDirectional && dimming_ == nullptr) continue;
+            const Incidence seen = incidence(scene_.convention, *incident.light, surface.position);
+            incident.direction = seen.direction;
+            incident.attenuation = seen.attenuation;
             if (dimming_ == nullptr) continue;
             const Ray ray{surface.ray_origin(seen.direction), seen.direction, 0, seen.distance};
             incident.dimming =
@@ -42,7 +49,7 @@ void FragmentLights::find(std::span<Fragment> fragments) {
 void FragmentLights::find_wants(const Fragment& fragment, Wants& wants) const {
     const Surface& surface = fragment.surface;
     wants.when_facing = wants.always = wants.only_live = false;
-    for_each_distinct(fragment.pass, surface.valid, [&](int pass, Mask lanes) {
+    fragment.for_each_pass([&](int pass, Mask lanes) {
         const FragmentProgram& program = passes_[pass].fragment;
         if (program.shadows == ShadowUse::kFacingLight) wants.when_facing |= lanes;
         if (program.shadows == ShadowUse::kAlways) wants.always |= lanes;

@@ -37,7 +37,7 @@ private:
     const BakedLight& baked_;
     const FogProvider* dimming_;  ///< Null unless fog lies between surfaces and their lights.
     const Light* main_;
-    bool reads_shadows_;
+    bool are_tinted_, reads_shadows_;
     std::vector<int> lights_;
     std::vector<IncidentLight> incident_;
     std::array<Wants, kBatch> wants_;

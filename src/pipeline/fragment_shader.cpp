@@ -33,7 +33,7 @@ FragmentShader::FragmentShader(const Passes& passes, const Providers& providers)
 /// Comes before the lights and the probes, so that they see the fragment as its shader does.
 void FragmentShader::apply_traits(Fragment& fragment) const {
     Surface& s = fragment.surface;
-    for_each_distinct(fragment.pass, s.valid, [&](int index, Mask lanes) {
+    fragment.for_each_pass([&](int index, Mask lanes) {
         const Pass& pass = passes_[index];
         const ShaderTraits& traits = pass.fragment.traits;
         if (traits.keeps_front_normal) {
@@ -75,10 +75,11 @@ TEHON_INLINE void FragmentShader::finish(const ShadingPoint& point, const Pass& 
     }
     const Mask lanes = point.lanes;
     FragmentColor& color = fragment.color;
-    assign(lanes, color.direct, shaded.direct);
-    assign(lanes, color.indirect, shaded.indirect);
-    assign(lanes, fragment.toon, shaded.toon);
-    assign(lanes, fragment.band, shaded.band);
+    const auto set = [&](auto& held, const auto& value) { held = fragment.sole_pass >= 0 ? value : select(lanes, value, held); };
+    set(color.direct, shaded.direct);
+    set(color.indirect, shaded.indirect);
+    set(fragment.toon, shaded.toon);
+    set(fragment.band, shaded.band);
     if (pass.can_wait()) return;
     const bool has_alpha = point.material.alpha_mode == AlphaMode::kBlend || pass.state.alpha_to_coverage;
     assign(lanes, color.alpha, has_alpha ? saturate(lerp(shaded.opaque_share, 1, alpha)) : 1);
@@ -132,8 +133,8 @@ void FragmentShader::shade_batch(std::span<Fragment> fragments) {
             lights_.log(f, fragment);
             diagnose_probes(providers_.traced, providers_.baked, fragment);
         }
-        for_each_distinct(fragment.pass, fragment.surface.valid,
-                          [&](int pass, Mask lanes) { shade_lanes(f, fragment, passes_[pass], lanes); });
+        fragment.for_each_pass(
+                          [&](int pass, Mask lanes) __attribute__((always_inline)) { shade_lanes(f, fragment, passes_[pass], lanes); });
     }
     if (!customs_.empty()) shade_customs(fragments);
     for (size_t f = 0; f < fragments.size() && any_brings_fog_; ++f) find_fog(fragments[f]);
@@ -143,7 +144,7 @@ void FragmentShader::shade_batch(std::span<Fragment> fragments) {
 void FragmentShader::find_fog(Fragment& fragment) const {
     const Surface& surface = fragment.surface;
     Mask lanes = false, is_blended = false;
-    for_each_distinct(fragment.pass, surface.valid, [&](int pass, Mask same) {
+    fragment.for_each_pass([&](int pass, Mask same) {
         if (passes_[pass].fragment.brings_fog) lanes |= same;
         if (passes_[pass].state.blend) is_blended |= same;
     });

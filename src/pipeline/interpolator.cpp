@@ -3,147 +3,189 @@
 #include "pipeline/aovs.h"
 #include "pipeline/varyings.h"
 #include "pipeline/vertex_light.h"
+#include "raster/barycentrics.h"
 #include "raster/depth_stencil.h"
 
 namespace tehon {
 namespace {
 
-/// A tile of very many triangles starts afresh at this many packets, which are then still in the cache.
-constexpr size_t kMostPackets = 256;
+/// Large triangles fill whole packets, whose lanes then share every load.
+struct OneTriangle {
+    const ScreenTriangle& triangle;
+
+    /// What reads row n of the record that `row_of(triangle)` points to.
+    template <class RowOf>
+    TEHON_INLINE auto rows(const RowOf& row_of) const {
+        return [first = row_of(triangle)](int n) __attribute__((always_inline)) {
+            const float* row = first + 4 * ptrdiff_t{n};
+            return Vec4{{row[0], row[1], row[2]}, row[3]};
+        };
+    }
+};
+
+struct TriangleInEachLane {
+    TEHON_INLINE void find(Bin bin, Int numbers) {
+        const RowPointers entries = rows_from(bin.data(), numbers);
+#pragma GCC unroll 16
+        for (size_t lane = 0; lane < kLanes; ++lane) triangles[lane] = *reinterpret_cast<const ScreenTriangle* const*>(entries[lane]);
+    }
+
+    template <class RowOf>
+    TEHON_INLINE auto rows(const RowOf& row_of) const {
+        RowPointers first;
+#pragma GCC unroll 16
+        for (size_t lane = 0; lane < kLanes; ++lane) first[lane] = row_of(*triangles[lane]);
+        return [first](int n) __attribute__((always_inline)) { return load_rows(first, 4 * n); };
+    }
+
+    std::array<const ScreenTriangle*, kLanes> triangles;
+};
+
+/// Where a packet's pixels lie in their triangles, and what the triangles are of.
+template <class Triangles>
+struct Placed {
+    TEHON_INLINE Placed(const Triangles& of, const Pixels& pixels)
+        : triangles(of),
+          last_row(of.rows([](const ScreenTriangle& t) { return t.row_at(3); })(0)),
+          tag(bits_as<Int>(last_row.xyz.x) >> 1),
+          at(ScreenCorners(of.rows([](const ScreenTriangle& t) { return as_row(t); })), pixels, find_pieces(), pieces) {}
+
+    TEHON_INLINE Mask find_pieces() {
+        const Mask is_piece = (bits_as<Int>(last_row.w) >> 16) != 0;
+        if (none(is_piece)) [[likely]] return is_piece;
+        const auto row = triangles.rows([](const ScreenTriangle& t) { return t.row_at(t.piece); });
+        const Vec4 ab = row(0), c = row(1);
+        pieces = {{{ab.xyz.x, ab.xyz.z, c.xyz.x}, {ab.xyz.y, ab.w, c.xyz.y}}};
+        return is_piece;
+    }
+
+    TEHON_INLINE auto vertex(size_t corner) const {
+        return Varyings::Reader(triangles.rows([corner](const ScreenTriangle& t) { return t.row_at(t.varyings[corner]); }));
+    }
+    TEHON_INLINE Mask has_extras() const { return (tag & DrawTag::kHasExtras) != 0; }
+
+    /// The texture coordinates, and the extras of meshes that have them.
+    TEHON_INLINE void read_coordinates(const std::array<Vec2, 3>& uvs, bool needs_gradients, Surface& surface) const {
+        Gradient change;
+        if (needs_gradients) change = at.gradient();
+        const Gradient* gradient = needs_gradients ? &change : nullptr;
+        clear_extras(gradient, surface);
+        interpolate_uv(uvs, at.weights, gradient, 0, true, surface.coordinates);
+        if (none(has_extras())) return;
+        CornerExtras extras;
+        for (size_t c = 0; c < 3; ++c) vertex(c).extras(extras.colors[c], extras.tangents[c], extras.second_uvs[c]);
+        interpolate_extras(extras, at.weights, gradient, has_extras(), surface);
+    }
+
+    const Triangles& triangles;
+    const Vec4 last_row;
+    const Int tag;
+    PieceWeights pieces;
+    const Barycentrics at;
+};
 
 }  // namespace
 
-Interpolator::Interpolator(const View& view, const SurfaceReader& surfaces) : view_(view), surfaces_(surfaces) {
+Interpolator::Interpolator(const View& view, const SurfaceReader& surfaces)
+    : view_(view), surfaces_(surfaces), logs_terms_(logs_terms(view.list.scene.render)) {
     const Scene& scene = view.list.scene;
     const bool has_lightmaps = std::ranges::any_of(scene.objects, &Object::is_self_lit);
-    const bool all_need_coordinates = has_lightmaps || logs_terms(scene.render) || scene.render.wants(Aov::kUv);
+    const bool all_need_coordinates = has_lightmaps || surfaces.traits().has_extras || logs_terms_ || scene.render.wants(Aov::kUv);
     for (const Pass& pass : view.list.passes.all()) {
         const Material& material = scene.materials[size_t(pass.material)];
         const bool filters = material.is_textured || (has_lightmaps && surfaces.traits().has_textures);
-        needs_.push_back((filters || all_need_coordinates || material.as<Custom>() != nullptr ? kCoordinates : 0) |
-                         (filters ? kGradients : 0) | (pass.vertex.lights() ? kLight : 0));
-        materials_.push_back(pass.material);
+        needs_.push_back({filters || all_need_coordinates || material.as<Custom>() != nullptr, filters});
     }
 }
 
 void Interpolator::start(const Tile& tile) {
     tile_ = tile;
     bin_ = view_.bin_of(tile);
-    fetched_.assign(packets_for(bin_.size()), nullptr);
-    packets_in_use_ = 0;
 }
 
-const Interpolator::TrianglePacket& Interpolator::fetch(int number) {
-    if (packets_in_use_ == packets_.size()) packets_.push_back(std::make_unique<TrianglePacket>());
-    TrianglePacket& packet = *packets_[packets_in_use_++];
-    fetched_[size_t(number)] = &packet;
-
-    std::array<const ScreenTriangle*, kLanes> triangles;
-    for (size_t lane = 0; lane < kLanes; ++lane) triangles[lane] = bin_[min(size_t(number) * kLanes + lane, bin_.size() - 1)];
-    const auto rows_of = [&](const auto& offset_in) {
-        RowPointers rows;
-        for (size_t lane = 0; lane < kLanes; ++lane) rows[lane] = triangles[lane]->row_at(offset_in(*triangles[lane]));
-        return rows;
-    };
-    const RowPointers records = rows_of([](const ScreenTriangle& /*t*/) { return uint16_t{0}; });
-    const ScreenCorners corners([&](int c) { return load_rows(records, 4 * c); });
-    packet.screen = {corners.position, {corners.inverse_w[0], corners.inverse_w[1], corners.inverse_w[2]}};
-
-    const Vec4 last_row = load_rows(records, 12);
-    const Int tag_and_side = bits_as<Int>(last_row.xyz.x), tag = tag_and_side >> 1;
-    const Mask is_piece = (bits_as<Int>(last_row.w) >> 16) != 0, has_extras = (tag & DrawTag::kHasExtras) != 0;
-    const Vec4 draw = load_rows(rows_at(view_.list.draws.data(), tag >> DrawTag::kBits));
-    TrianglePacket::Header& header = packet.header;
-    header = {(tag_and_side & kFront) | keep(is_piece, Int(kPiece)) | keep(has_extras, Int(kExtras)),
-              bits_as<Int>(draw.xyz.x), bits_as<Int>(last_row.xyz.y), 0, bits_as<Int>(draw.xyz.y), bits_as<Int>(draw.xyz.z)};
-    for_each_distinct(header.pass, true, [&](int pass, Mask same) {
-        assign(same, header.needs, header.needs | needs_[size_t(pass)]);
-        assign(same, header.material, materials_[size_t(pass)]);
-    });
-    if (any(is_piece)) {
-        const RowPointers pieces = rows_of([](const ScreenTriangle& t) { return t.piece; });
-        const Vec4 ab = load_rows(pieces, 0), c = load_rows(pieces, 4);
-        packet.pieces = {{{ab.xyz.x, ab.xyz.z, c.xyz.x}, {ab.xyz.y, ab.w, c.xyz.y}}};
-    }
-
-    for (size_t c = 0; c < 3; ++c) {
-        const RowPointers vertices = rows_of([c](const ScreenTriangle& t) { return t.varyings[c]; });
-        const Varyings::Reader vertex(vertices);
-        vertex.shape(packet.shape.positions[c], packet.shape.normals[c], packet.uvs[c]);
-        if (any(has_extras)) vertex.extras(packet.extras.colors[c], packet.extras.tangents[c], packet.extras.second_uvs[c]);
-        if (any((header.needs & kLight) != 0)) packet.light[c] = vertex.light(has_extras);
-    }
-    if (surfaces_.traits().needs_faces())
-        packet.face = face_of(packet.shape.positions, select((tag & DrawTag::kIsMirrored) != 0, Float(-1), 1));
-    if (surfaces_.traits().casts_rays) packet.placement_error = surfaces_.placement_errors(header.instance);
-    return packet;
-}
-
-TEHON_INLINE Interpolator::Lookup Interpolator::look_up(Int triangle, Mask lanes) {
-    if (packets_in_use_ >= kMostPackets) [[unlikely]]
-        start(tile_);
-    return {triangle, lanes, [this](int number) -> const TrianglePacket& {
-                const TrianglePacket* packet = fetched_[size_t(number)];
-                return packet != nullptr ? *packet : fetch(number);
-            }};
-}
-
-/// The texture coordinates, and the extras of meshes that have them.
-TEHON_INLINE void Interpolator::read_coordinates(const Lookup& triangles, Int needs, const Barycentrics& at,
-                                                 Surface& surface) const {
-    const bool needs_gradients = any((needs & kGradients) != 0);
-    Gradient change;
-    if (needs_gradients) change = at.gradient();
-    const Gradient* gradient = needs_gradients ? &change : nullptr;
-    clear_extras(gradient, surface);
-    if (any((needs & kCoordinates) != 0))
-        interpolate_uv(triangles[&TrianglePacket::uvs], at.weights, gradient, 0, true, surface.coordinates);
-    if (const Mask has_extras = (needs & kExtras) != 0; any(has_extras))
-        interpolate_extras(triangles[&TrianglePacket::extras], at.weights, gradient, has_extras, surface);
-}
-
-Vec2 Interpolator::interpolate(Int triangle, Mask lanes, Fragment& fragment) {
+template <class Triangles>
+TEHON_INLINE void Interpolator::interpolate(const Triangles& triangles, Fragment& fragment) const {
     const GeometryTraits& traits = surfaces_.traits();
-    const Lookup triangles = look_up(triangle, lanes);
-    const TrianglePacket::Header header = triangles[&TrianglePacket::header];
-    const Int needs = header.needs;
+    const Placed placed(triangles, fragment.pixel);
+    const Vec2 weights = placed.at.weights;
+    const Draw* const draws = view_.list.draws.data();
+    const Vec4 draw = triangles.rows([draws](const ScreenTriangle& t) { return as_row(draws[t.tag() >> DrawTag::kBits]); })(0);
     Surface& s = fragment.surface;
-    fragment.pass = header.pass;
-    fragment.mark = header.mark;
-    s.valid = lanes;
-    s.front = (needs & kFront) != 0;
-    s.instance = header.instance;
-    s.triangle = header.triangle;
-    s.material = header.material;
+    s.valid = fragment.helpers;
+    s.front = (bits_as<Int>(placed.last_row.xyz.x) & 1) != 0;
+    s.instance = bits_as<Int>(draw.xyz.x);
+    s.triangle = bits_as<Int>(placed.last_row.xyz.y);
+    fragment.pass = bits_as<Int>(draw.xyz.y);
+    fragment.mark = bits_as<Int>(draw.xyz.z);
 
-    const Mask is_piece = (needs & kPiece) != 0;
-    PieceWeights pieces;
-    if (any(is_piece)) pieces = triangles[&TrianglePacket::pieces];
-    const Barycentrics at(triangles[&TrianglePacket::screen], fragment.pixel, is_piece, pieces);
-    read_coordinates(triangles, needs, at, s);
+    Needs needs{};
+    Mask is_lit = false;
+    Int material = 0;
+    for_each_distinct(fragment.pass, true, [&](int index, Mask same) {
+        const Pass& pass = view_.list.passes[index];
+        fragment.sole_pass = all(same) ? index : -1;
+        needs.coordinates |= needs_[size_t(index)].coordinates;
+        needs.gradients |= needs_[size_t(index)].gradients;
+        assign(same, material, pass.material);
+        if (pass.vertex.lights()) is_lit |= same & s.valid;
+    });
+    s.material = material;
 
-    const auto [positions, normals] = triangles[&TrianglePacket::shape];
-    const Face face = traits.needs_faces() ? triangles[&TrianglePacket::face] : Face{normals[0], 0};
-    interpolate_shape(traits, positions, normals, face.front_normal, at.weights, s);
-    if (traits.casts_rays)
-        prepare_for_rays(traits, positions, normals, face, triangles[&TrianglePacket::placement_error], at.weights, 0, s);
+    Corners positions, normals;
+    std::array<Vec2, 3> uvs;
+#pragma GCC unroll 3
+    for (size_t c = 0; c < 3; ++c) placed.vertex(c).shape(positions[c], normals[c], uvs[c]);
+    if (needs.coordinates) {
+        placed.read_coordinates(uvs, needs.gradients, s);
+    } else {
+        s.vertex_color = {Vec3(1), 1};
+    }
+    const Face face = traits.needs_faces() ? face_of(positions, select((placed.tag & DrawTag::kIsMirrored) != 0, Float(-1), 1)) : Face{normals[0], 0};
+    interpolate_shape(traits, positions, normals, face.front_normal, weights, s);
+    if (traits.casts_rays) prepare_for_rays(traits, positions, normals, face, surfaces_.placement_errors(s.instance), weights, 0, s);
 
-    if (const Mask is_lit = lanes & ((needs & kLight) != 0); any(is_lit)) {
-        const std::array<VertexLight, 3> light = triangles[&TrianglePacket::light];
-        for_each_distinct(header.pass, is_lit, [&](int pass, Mask same) {
-            interpolate_light(view_.list.passes[pass].vertex, light, at.weights, same, fragment);
+    if (any(is_lit)) {
+        std::array<VertexLight, 3> light;
+        for (size_t c = 0; c < 3; ++c) light[c] = placed.vertex(c).light(placed.has_extras());
+        for_each_distinct(fragment.pass, is_lit, [&](int pass, Mask same) {
+            interpolate_light(view_.list.passes[pass].vertex, light, weights, same, fragment);
         });
     }
-    return at.weights;
+    if (!logs_terms_) return;
+    fragment.log.write("triangle", to_float(s.triangle), s.valid);
+    fragment.log.write("barycentrics", weights, s.valid);
 }
 
-void Interpolator::cut_out(const Material& material, Coverage& coverage) {
-    const Lookup triangles = look_up(coverage.triangle, coverage.lanes());
-    const Int needs = triangles[&TrianglePacket::header].needs;
+void Interpolator::interpolate(std::span<const Int> triangles, std::span<Fragment> fragments) const {
+    constexpr size_t kBatch = 16;
+    std::array<TriangleInEachLane, kBatch> found;
+    std::array<bool, kBatch> is_mixed;
+    for (size_t first = 0; first < fragments.size(); first += kBatch) {
+        const size_t count = min(kBatch, fragments.size() - first);
+        for (size_t i = 0; i < count; ++i) {
+            const Mask lanes = fragments[first + i].helpers;
+            const int any_one = triangles[first + i][first_lane(lanes)];
+            const Int numbers = select(lanes, triangles[first + i], any_one);
+            is_mixed[i] = any(numbers != any_one);
+            found[i].find(bin_, numbers);
+        }
+        for (size_t i = 0; i < count; ++i)
+            is_mixed[i] ? interpolate(found[i], fragments[first + i]) : interpolate(OneTriangle{*found[i].triangles[0]}, fragments[first + i]);
+    }
+    // In a loop of its own, where the CPU overlaps one fragment's square root and division with the next's.
+    for (Fragment& fragment : fragments) finish_normals(surfaces_.traits(), fragment.surface);
+}
+
+void Interpolator::cut_out(const Material& material, Coverage& coverage) const {
+    TriangleInEachLane triangles;
+    triangles.find(bin_, coverage.triangle);
     const Pixels pixels = tile_.pixels_of(coverage.packet);
-    const PieceWeights pieces = triangles[&TrianglePacket::pieces];
+    const Placed placed(triangles, pixels);
+    std::array<Vec2, 3> uvs;
+    Vec3 unused;
+    for (size_t c = 0; c < 3; ++c) placed.vertex(c).shape(unused, unused, uvs[c]);
     Surface surface;
-    read_coordinates(triangles, needs, {triangles[&TrianglePacket::screen], pixels, (needs & kPiece) != 0, pieces}, surface);
+    placed.read_coordinates(uvs, material.is_textured, surface);
     coverage.samples =
         keep(material.base_color(surface.coordinates, surface.vertex_color).w >= material.alpha_cutoff, coverage.samples);
 }

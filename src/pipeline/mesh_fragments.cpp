@@ -6,6 +6,12 @@
 namespace tehon {
 namespace {
 
+/// Each lane takes the value of the lane that it names.
+template <class T>
+TEHON_INLINE Lanes<T> from_lanes(Lanes<T> values, Int lanes) {
+    return hn::TableLookupLanes(values.raw, hn::IndicesFromVec(LaneTag<T>(), lanes.raw));
+}
+
 /// The largest value in each 2x2 block, in all four of its lanes.
 Int largest_in_quad(Int values) {
     values = max(values, from_lanes(values, Int::iota() ^ 1));
@@ -23,6 +29,12 @@ bool takes_derivatives(const Material& material) {
            material.as<Custom>()->kernel->program().code.takes_derivatives;
 }
 
+bool needs_view(const Scene& scene) {
+    const auto is_matte = [](const Material& m) { return m.as<Unlit>() != nullptr || m.as<Lambert>() != nullptr || m.as<UrpToon>() != nullptr; };
+    return !std::ranges::all_of(scene.materials, is_matte) || scene.probes.has_volume() || !scene.render.exact.empty() ||
+           !scene.render.aovs.empty() || scene.render.inspects;
+}
+
 }  // namespace
 
 MeshFragments::MeshFragments(Interpolator& interpolator, const TracedScene& traced, FragmentShader& shader,
@@ -32,24 +44,53 @@ MeshFragments::MeshFragments(Interpolator& interpolator, const TracedScene& trac
       camera_(traced.scene.camera),
       shader_(shader),
       output_(output),
+      needs_view_(needs_view(traced.scene)),
       logs_terms_(logs_terms(traced.scene.render)),
       needs_quads_(std::ranges::any_of(traced.scene.materials, takes_derivatives)),
       fragments_(FragmentShader::kBatch) {}
+
+TEHON_INLINE void MeshFragments::gather(Int triangle, const Pixels& pixels, Mask lanes, Mask helpers) {
+    Fragment& fragment = fragments_[fragment_count_];
+    output_.start(fragment, pixels);
+    fragment.helpers = helpers;
+    triangles_[fragment_count_] = triangle;
+    shown_[fragment_count_] = lanes;
+    if (++fragment_count_ == fragments_.size()) flush();
+}
+
+/// User code that takes derivatives needs one triangle in each 2x2 block, with helper lanes, as on a GPU.
+TEHON_INLINE void MeshFragments::add(Int triangle, int packet, Int samples, const Coverage* untested) {
+    const Pixels pixels = output_.image.tile.pixels_of(packet);
+    if (!needs_quads_) {
+        destinations_.push_back({fragment_count_, packet, samples, untested, -1});
+        return gather(triangle, pixels, samples != 0, samples != 0);
+    }
+    while (any(samples != 0)) {
+        const Int chosen = largest_in_quad(select(samples != 0, triangle, -1));
+        destinations_.push_back({fragment_count_, packet, keep(triangle == chosen, samples), untested, -1});
+        gather(chosen, pixels, (triangle == chosen) & (samples != 0), chosen >= 0);
+        samples = keep(triangle != chosen, samples);
+    }
+}
 
 void MeshFragments::shade_visible() {
     const SampleBuffer& buffer = output_.samples;
     const bool packs_stragglers = !needs_quads_ && !logs_terms_;
     std::array<Int, kTilePackets> done;
-    for (int sample = 0; sample < buffer.samples(); ++sample) {
+    const int count = buffer.samples();
+    for (int packet = 0; packet < kTilePackets; ++packet) {
+        const Int owner = buffer.owner(packet, 0);
+        if (count > 1) done[packet] = keep(owner >= 0, buffer.samples_of(packet, owner));
+        if (any(owner >= 0)) add(owner, packet, count > 1 ? done[packet] : keep(owner >= 0, Int(1)), nullptr);
+    }
+    for (int sample = 1; sample < count; ++sample) {
         for (int packet = 0; packet < kTilePackets; ++packet) {
-            if (sample == 0) done[packet] = 0;
             const Int owner = buffer.owner(packet, sample);
             const Mask lanes = (owner >= 0) & ((done[packet] & (1 << sample)) == 0);
             if (none(lanes)) continue;
-            const Int samples = keep(lanes, buffer.samples() == 1 ? 1 : buffer.samples_of(packet, owner));
+            const Int samples = keep(lanes, buffer.samples_of(packet, owner));
             done[packet] = done[packet] | samples;
-            sample > 0 && packs_stragglers ? add_straggler(owner, packet, samples)
-                                           : add(owner, packet, samples, nullptr);
+            packs_stragglers ? add_straggler(owner, packet, samples) : add(owner, packet, samples, nullptr);
         }
     }
     close_stragglers();
@@ -63,21 +104,6 @@ void MeshFragments::draw_in_order(const DrawRun& run) {
     for (const Coverage& coverage : coverages_)
         add(coverage.triangle, coverage.packet, coverage.samples, &coverage);
     flush();
-}
-
-/// User code that takes derivatives needs one triangle in each 2x2 block, with helper lanes, as on a GPU.
-void MeshFragments::add(Int triangle, int packet, Int samples, const Coverage* untested) {
-    const Pixels pixels = output_.image.tile.pixels_of(packet);
-    if (!needs_quads_) {
-        destinations_.push_back({fragment_count_, packet, samples, untested, -1});
-        return interpolate(triangle, pixels, samples != 0, samples != 0);
-    }
-    while (any(samples != 0)) {
-        const Int chosen = largest_in_quad(select(samples != 0, triangle, -1));
-        destinations_.push_back({fragment_count_, packet, keep(triangle == chosen, samples), untested, -1});
-        interpolate(chosen, pixels, (triangle == chosen) & (samples != 0), chosen >= 0);
-        samples = keep(triangle != chosen, samples);
-    }
 }
 
 void MeshFragments::add_straggler(Int triangle, int packet, Int samples) {
@@ -99,26 +125,19 @@ void MeshFragments::close_stragglers() {
     const Mask lanes = lanes_below(std::exchange(stragglers_.count, 0));
     if (none(lanes)) return;
     const auto load = [&](const auto& list) { return select(lanes, Int::load(list.data()), list[0]); };
-    interpolate(load(stragglers_.triangle), {load(stragglers_.x), load(stragglers_.y)}, lanes, lanes);
-}
-
-void MeshFragments::interpolate(Int triangle, const Pixels& pixels, Mask lanes, Mask helpers) {
-    Fragment& fragment = fragments_[fragment_count_++];
-    output_.start(fragment, pixels);
-    const Vec2 weights = interpolator_.interpolate(triangle, helpers, fragment);
-    surfaces_.read_material(fragment.surface);
-    fragment.helpers = helpers;
-    fragment.surface.valid = lanes;
-    fragment.view = camera_.toward_eye(fragment.surface.position);
-    if (logs_terms_) {
-        fragment.log.write("triangle", to_float(fragment.surface.triangle), helpers);
-        fragment.log.write("barycentrics", weights, helpers);
-    }
-    if (fragment_count_ == fragments_.size()) flush();
+    gather(load(stragglers_.triangle), {load(stragglers_.x), load(stragglers_.y)}, lanes, lanes);
 }
 
 void MeshFragments::flush() {
-    shader_.shade(std::span(fragments_).first(std::exchange(fragment_count_, 0)));
+    const std::span batch = std::span(fragments_).first(std::exchange(fragment_count_, 0));
+    interpolator_.interpolate(triangles_, batch);
+    for (size_t i = 0; i < batch.size() && needs_view_; ++i) batch[i].view = camera_.toward_eye(batch[i].surface.position);
+    for (size_t i = 0; i < batch.size(); ++i) {
+        Surface& surface = batch[i].surface;
+        batch[i].sole_pass >= 0 ? surfaces_.read_material(surface, surface.material[0]) : surfaces_.read_material(surface);
+        surface.valid = shown_[i];
+    }
+    shader_.shade(batch);
     for (const Destination& to : destinations_) {
         if (to.first_lane >= 0) {
             write_straggler(to);

@@ -29,7 +29,7 @@ private:
     void add(Int triangle, int packet, Int samples, const Coverage* untested);
     void add_straggler(Int triangle, int packet, Int samples);
     void close_stragglers();
-    void interpolate(Int triangle, const Pixels& pixels, Mask lanes, Mask helpers);
+    void gather(Int triangle, const Pixels& pixels, Mask lanes, Mask helpers);
     void flush();
     void write_straggler(const Destination& destination);
 
@@ -38,11 +38,13 @@ private:
     const Camera& camera_;
     FragmentShader& shader_;
     TileOutput& output_;
-    const bool logs_terms_, needs_quads_;
+    const bool needs_view_, logs_terms_, needs_quads_;
     const Pass* pass_in_order_ = nullptr;
     std::vector<Coverage> coverages_;
 
     std::vector<Fragment> fragments_;
+    std::array<Int, FragmentShader::kBatch> triangles_;
+    std::array<Mask, FragmentShader::kBatch> shown_;
     size_t fragment_count_ = 0;
     std::vector<Destination> destinations_;
 

@@ -47,7 +47,8 @@ Pass forward_pass(const Scene& scene, int index, const Field* field) {
          .cuts_out = material.alpha_mode == AlphaMode::kMask && field == nullptr,
          .discards = traits.least_alpha || (custom != nullptr && custom->kernel->program().code.discards),
          .shadows = shadow_use(material),
-         .traits = traits}};
+         .traits = traits,
+ .fragility = field != nullptr ? Fragility::kField : material.is_textured ? Fragility::kTexture : Fragility::kInterior}};
     if (premultiplies(material) && pass.state.blend->color.source == BlendFactor::kSrcAlpha)
         pass.state.blend->color.source = BlendFactor::kOne;
     pass.order = order_of(material, pass);

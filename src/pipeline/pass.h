@@ -1,6 +1,7 @@
 // A material is drawn in passes. Each has a tag, a render state, a vertex stage and a fragment stage.
 #pragma once
 
+#include "image/marks.h"
 #include "shading/models.h"
 #include "shading/shader_traits.h"
 
@@ -31,6 +32,7 @@ struct FragmentProgram {
     bool brings_fog = false;
     ShadowUse shadows = ShadowUse::kNever;
     ShaderTraits traits;
+    Fragility fragility = Fragility::kInterior;  ///< Of all its fragments.
 };
 
 /// When a pass is drawn: by its queue, and then by its kind.

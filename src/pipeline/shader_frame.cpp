@@ -80,8 +80,9 @@ void ShaderFrame::draw(const Providers& providers, Cache& cache, const ProgressC
 
     PerThread<TileRenderer> renderers;
     Progress drawing(progress, "drawing", task_.share_size());
-    task_.run_to_level(1, 1, drawing, [&](std::span<const size_t> items) {
-        renderers.local(view, providers, frame_, screen_passes).render(tiles_[items[0]]);
+    const size_t at_once = settings.exact.empty() && tiles_.size() > 256 * size_t(thread_count()) ? 4 : 1;
+    task_.run_to_level(1, at_once, drawing, [&](std::span<const size_t> items) {
+        for (const size_t item : items) renderers.local(view, providers, frame_, screen_passes).render(tiles_[item]);
     });
 }
 

@@ -60,7 +60,7 @@ public:
         const Rect kept = tile.rect().within(view_.eye.viewport.region);
         for (int y = 0; y < kept.height; ++y) {
             for (int x = 0; x < kept.width; x += kLanes)
-                map_.store(tile.x + x, tile.y + y, row_of(buffer_.depths(), x, y), kept.width - x);
+                map_.store(tile.x + x, tile.y + y, row_of(buffer_.depths(), size_t(x), size_t(y)), kept.width - x);
         }
     }
 
@@ -109,7 +109,8 @@ private:
         Fragment proxy;
         for (const Coverage& coverage : coverages_) {
             proxy.start_at(tile.pixels_of(coverage.packet));
-            interpolator_.interpolate(coverage.triangle, coverage.lanes(), proxy);
+            proxy.helpers = coverage.lanes();
+            interpolator_.interpolate({&coverage.triangle, 1}, {&proxy, 1});
             const Vec3& start = proxy.surface.position;
             marches.push_back(
                 {coverage.lanes(), start, -bias.toward_light(start), 0, field.march.max_distance});

@@ -1,7 +1,7 @@
 #include "pipeline/side_channels.h"
 
 #include "pipeline/aovs.h"
-#include "pipeline/marks_pass.h"
+#include "pipeline/fragment_marks.h"
 
 namespace tehon {
 
@@ -14,7 +14,7 @@ SideChannels::SideChannels(const Scene& scene, const Passes& passes, FrameBuffer
 void SideChannels::clear(const ColorTarget& target) {
     if (frame_.is_marked()) {
         for (Float* plane : {image_.fragility(), image_.marks(), image_.edge_keys()})
-            std::fill_n(plane, kTilePackets, 0.f);
+            fill_tile(plane, 0);
     }
     for (size_t i = 0; i + 1 < aov_starts_.size(); ++i) {
         for (int packet = 0; packet < kTilePackets; ++packet) {
@@ -32,19 +32,19 @@ void SideChannels::write(const Fragment& fragment, int packet, Int samples, cons
     if (scene_.render.inspects) log_inspected_pixel(fragment, samples != 0, blended);
     if (!frame_.is_marked()) return;
     Float &fragility = image_.fragility()[packet], &key = image_.edge_keys()[packet];
-    assign(lanes, fragility, max(fragility, own_fragility(scene_, passes_, fragment)));
+    assign(lanes, fragility, max(fragility, own_fragility(passes_, fragment)));
     if (scene_.render.msaa > 1)
         mark_silhouette(packet, (samples != 0) & (samples != (1 << scene_.render.msaa) - 1));
     assign(lanes, image_.marks()[packet], to_float(fragment.mark));
     // Edges behind a blended surface still show.
-    assign(lanes, key, blended != nullptr ? key ^ edge_key(fragment) : edge_key(fragment));
+    assign(lanes, key, edge_key(fragment) ^ (blended != nullptr ? key : 0));
 }
 
 void SideChannels::mark_silhouette(int packet, Mask lanes) {
     if (frame_.is_marked()) assign(lanes, image_.fragility()[packet], float(Fragility::kSilhouette));
 }
 
-void SideChannels::write_aovs(const Fragment& fragment, int packet, Mask lanes, const Contribution* blended) {
+[[gnu::noinline]] void SideChannels::write_aovs(const Fragment& fragment, int packet, Mask lanes, const Contribution* blended) {
     for (size_t i = 0; i + 1 < aov_starts_.size(); ++i) {
         const Aov aov = scene_.render.aovs[i];
         if (is_of_march(aov)) continue;
@@ -69,7 +69,7 @@ void SideChannels::write_march(const March& march, int packet, Mask lanes) {
     }
 }
 
-void SideChannels::log_inspected_pixel(const Fragment& fragment, Mask lanes, const Contribution* blended) {
+[[gnu::noinline]] void SideChannels::log_inspected_pixel(const Fragment& fragment, Mask lanes, const Contribution* blended) {
     const Rect& crop = scene_.render.crop;
     for_each_lane(lanes & (fragment.pixel.x == crop.x) & (fragment.pixel.y == crop.y), [&](int lane) {
         const Instance& instance = scene_.instances[size_t(fragment.surface.instance[lane])];

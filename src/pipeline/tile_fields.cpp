@@ -62,7 +62,8 @@ void TileFields::march(const DrawRun& run, std::span<Coverage> coverages) {
         const Ray ray = ray_through(traced_.scene.camera, tile, coverage.packet);
         proxies_[i] = {coverage.lanes(), ray, ray.origin, -ray.direction, buffer.depth(coverage.packet, 0)};
         if (run.draw->mesh < 0) continue;
-        interpolator_.interpolate(coverage.triangle, coverage.lanes(), fragments[i]);
+        fragments[i].helpers = coverage.lanes();
+        interpolator_.interpolate({&coverage.triangle, 1}, {&fragments[i], 1});
         proxies_[i].position = fragments[i].surface.position;
         proxies_[i].normal = fragments[i].surface.raw_normal;
     }

@@ -11,22 +11,22 @@ struct ColorPlanes {
     Float* planes;
 
     TEHON_INLINE Vec4 get(int packet) const {
-        return {{planes[packet], planes[kTilePackets + packet], planes[2 * kTilePackets + packet]},
-                planes[3 * kTilePackets + packet]};
+        return {{planes[packet], planes[kPlaneStride + packet], planes[2 * kPlaneStride + packet]},
+                planes[3 * kPlaneStride + packet]};
     }
     TEHON_INLINE void set(int packet, const Vec4& color) const {
-        for (int c = 0; c < 3; ++c) planes[c * kTilePackets + packet] = color.xyz[c];
-        planes[3 * kTilePackets + packet] = color.w;
+        for (int c = 0; c < 3; ++c) planes[c * kPlaneStride + packet] = color.xyz[c];
+        planes[3 * kPlaneStride + packet] = color.w;
     }
 };
 
 class TileImage {
 public:
     explicit TileImage(FrameBuffers& frame)
-        : frame_(frame), channels_(frame.image.channels().size()), planes_((channels_ + 1) * kTilePackets) {}
+        : frame_(frame), channels_(frame.image.channels().size()), planes_((channels_ + 1) * kPlaneStride) {}
 
     /// By the number of the frame's channel.
-    Float* plane(size_t channel) { return &planes_[channel * kTilePackets]; }
+    Float* plane(size_t channel) { return &planes_[channel * kPlaneStride]; }
     ColorPlanes colors() { return {plane(0)}; }
     // Of a marked picture, whose last two channels are the marks.
     Float* fragility() { return plane(channels_ - 2); }

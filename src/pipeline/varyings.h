@@ -50,10 +50,11 @@ public:
         ptrdiff_t stride_;
     };
 
-    /// Reads one vertex in each lane. Lanes that lack a row get anything.
+    /// Reads one vertex in each lane. `read(n)` gives row n, and lanes that lack it get anything.
+    template <class Read>
     class Reader {
     public:
-        explicit Reader(const RowPointers& vertices) : vertices_(vertices) {}
+        TEHON_INLINE explicit Reader(const Read& rows) : read(rows) {}
 
         TEHON_INLINE void shape(Vec3& position, Vec3& normal, Vec2& uv) const {
             const Vec4 first = read(0), second = read(1);
@@ -74,9 +75,7 @@ public:
         }
 
     private:
-        TEHON_INLINE Vec4 read(int row) const { return load_rows(vertices_, 4 * row); }
-
-        const RowPointers& vertices_;
+        const Read read;
     };
 
 private:

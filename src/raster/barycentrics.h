@@ -6,12 +6,6 @@
 
 namespace tehon {
 
-/// What the weights need of a triangle in each lane.
-struct ScreenShape {
-    std::array<Pixels, 3> corners;
-    Vec3 inverse_w;
-};
-
 /// A Piece in each lane: the weights of the whole triangle's second corner at its three, and then the third's.
 using PieceWeights = std::array<Vec3, 2>;
 
@@ -20,15 +14,15 @@ using PieceWeights = std::array<Vec3, 2>;
 class Barycentrics {
 public:
     /// `pieces` count only in the lanes of `is_piece`, and must outlive this.
-    TEHON_INLINE Barycentrics(const ScreenShape& shape, const Pixels& pixels, Mask is_piece, const PieceWeights& pieces)
-        : pixels_(pixels), pieces_(pieces), is_piece_(is_piece), inverse_w_(shape.inverse_w) {
+    TEHON_INLINE Barycentrics(const ScreenCorners& corners, const Pixels& pixels, Mask is_piece, const PieceWeights& pieces)
+        : pixels_(pixels), pieces_(pieces), is_piece_(is_piece), inverse_w_(corners.inverse_w[0], corners.inverse_w[1], corners.inverse_w[2]) {
         const Pixels center = pixels * Int(kSubpixels) + Pixels{kSubpixels / 2, kSubpixels / 2};
         const auto from_center = [&](const Pixels& corner) {
             return Vec2{to_float(corner.x - center.x), to_float(corner.y - center.y)};
         };
-        a_ = from_center(shape.corners[0]);
-        b_ = from_center(shape.corners[1]);
-        c_ = from_center(shape.corners[2]);
+        a_ = from_center(corners.position[0]);
+        b_ = from_center(corners.position[1]);
+        c_ = from_center(corners.position[2]);
         areas_ = {exact_cross(b_, c_), exact_cross(c_, a_), exact_cross(a_, b_)};
         weights = weights_from(areas_);
     }

@@ -12,12 +12,14 @@ SampleBuffer::SampleBuffer(const Viewport& viewport, bool has_stencil)
 
 void SampleBuffer::clear(const Tile& tile) {
     tile_ = tile;
-    std::ranges::fill(depth_, 0.f);
+    for (int sample = 0; sample < samples(); ++sample) fill_tile(&depth_[index(0, sample)], 0);
     std::ranges::fill(stencil_, 0);
     forget_owners();
 }
 
-void SampleBuffer::forget_owners() { std::ranges::fill(owner_, kNothing); }
+void SampleBuffer::forget_owners() {
+    for (int sample = 0; sample < samples(); ++sample) fill_tile(&owner_[index(0, sample)], kNothing);
+}
 
 template <class Visit>
 TEHON_INLINE void SampleBuffer::cover(const TriangleRun& run, const Visit& visit) const {

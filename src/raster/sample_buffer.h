@@ -55,7 +55,7 @@ public:
     void set_owner(const Coverage& coverage, Int owner);
 
 private:
-    size_t index(int packet, int sample) const { return size_t(sample) * kTilePackets + size_t(packet); }
+    size_t index(int packet, int sample) const { return size_t(sample) * kPlaneStride + size_t(packet); }
     template <class Visit>
     void cover(const TriangleRun& run, const Visit& visit) const;
 

@@ -55,6 +55,7 @@ struct ScreenCorners {
     /// `row(c)` gives corner c's ScreenVertex.
     template <class Row>
     TEHON_INLINE explicit ScreenCorners(const Row& row) {
+#pragma GCC unroll 3
         for (int c = 0; c < 3; ++c) {
             const Vec4 vertex = row(c);
             position[c] = {bits_as<Int>(vertex.xyz.x), bits_as<Int>(vertex.xyz.y)};

@@ -12,6 +12,9 @@ inline constexpr int kTileSide = 32;
 inline constexpr int kTileColumns = kTileSide / kBlockWidth;
 inline constexpr int kTilePackets = kTileSide * kTileSide / kLanes;
 
+/// From one plane of a tile's packets to the next. Without the gap they would all share the cache's sets.
+inline constexpr int kPlaneStride = kTilePackets + 4;
+
 using Pixels = Vector2<Int>;
 
 /// Each lane's place in its packet.
@@ -26,7 +29,7 @@ struct Tile {
 
     Rect rect() const { return {x, y, kTileSide, kTileSide}; }
     Vec2i corner_of(int packet) const {
-        return {x + packet % kTileColumns * kBlockWidth, y + packet / kTileColumns * kBlockHeight};
+        return {x + int(unsigned(packet) % kTileColumns) * kBlockWidth, y + int(unsigned(packet) / kTileColumns) * kBlockHeight};
     }
     Rect rect_of(int packet) const {
         return {corner_of(packet).x, corner_of(packet).y, kBlockWidth, kBlockHeight};
@@ -57,8 +60,16 @@ private:
     Rect cells_;
 };
 
+template <class T>
+TEHON_INLINE void fill_tile(Lanes<T>* packets, std::type_identity_t<Lanes<T>> value) {
+    // Hides the value, or the loop would become a memset, which takes three times as long at this size.
+    asm("" : "+v"(value.raw.raw));
+#pragma GCC unroll 4
+    for (int packet = 0; packet < kTilePackets; ++packet) packets[packet] = value;
+}
+
 /// A register's width of a tile's pixels, from (x, y) onward in their row. x is a multiple of that width.
-TEHON_INLINE Float row_of(const Float* packets, int x, int y) {
+TEHON_INLINE Float row_of(const Float* packets, size_t x, size_t y) {
     const float* first =
         reinterpret_cast<const float*>(packets + y / kBlockHeight * kTileColumns + x / kBlockWidth) +
         y % kBlockHeight * kBlockWidth;
@@ -71,16 +82,16 @@ TEHON_INLINE Float row_of(const Float* packets, int x, int y) {
 /// Writes a tile's packets into a plane that holds the pixels of `region`.
 inline void store_tile(const Float* packets, const Tile& tile, const Rect& region, float* plane) {
     const Rect kept = tile.rect().within(region);
-    for (int y = kept.y; y < kept.bottom(); ++y) {
-        float* to = plane + ptrdiff_t{y - region.y} * region.width + (kept.x - region.x);
+    const ptrdiff_t stride = region.width;
+    float* to = plane + (kept.y - region.y) * stride + (kept.x - region.x);
+    for (auto y = size_t(kept.y - tile.y), end = y + size_t(kept.height); y < end; ++y, to += stride) {
         // A frame is far larger than the cache, and is not read again soon.
         if (kept.width == kTileSide && std::bit_cast<uintptr_t>(to) % sizeof(Float) == 0) {
-            for (int x = 0; x < kTileSide; x += kLanes)
-                hn::Stream(row_of(packets, x, y - tile.y).raw, Float::Tag(), to + x);
+            for (size_t x = 0; x < kTileSide; x += kLanes) hn::Stream(row_of(packets, x, y).raw, Float::Tag(), to + x);
             continue;
         }
         std::array<float, kTileSide> row;
-        for (int x = 0; x < kTileSide; x += kLanes) row_of(packets, x, y - tile.y).store(&row[size_t(x)]);
+        for (size_t x = 0; x < kTileSide; x += kLanes) row_of(packets, x, y).store(&row[x]);
         std::copy_n(&row[size_t(kept.x - tile.x)], kept.width, to);
     }
 }

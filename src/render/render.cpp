@@ -1,16 +1,19 @@
 #include "render/render.h"
 
+#include "base/arena.h"
 #include "pipeline/aovs.h"
 #include "pipeline/fog_pass.h"
 #include "pipeline/shader_frame.h"
+#include "raster/screen_triangle.h"
 #include "render/sampled_frame.h"
 
 namespace tehon {
 void prepare_frame_memory(const Scene& scene) {
     const RenderSettings& settings = scene.render;
     const size_t more_planes = settings.marks ? 4 : size_t{buffers_fog(scene)};
-    if (!settings.is_sampled())
-        Block::prepare(channel_names(settings).size() + more_planes, settings.crop.area() * sizeof(float));
+    if (settings.is_sampled()) return;
+    Block::prepare(channel_names(settings).size() + more_planes, settings.crop.area() * sizeof(float));
+    Arena::prepare(scene.triangle_count() * sizeof(ScreenTriangle));
 }
 
 Render::Render(const Scene& scene, TaskStore& store, Shard shard) : scene_(scene), store_(store) {

@@ -114,11 +114,49 @@ void LightMaps::fit_lamp(const Scene& scene, const Box& box) {
             settings.resolution / max(settings.resolution - 10.0, 1.0));
 }
 
-Int LightMaps::cube_face_of(const Vec3& position) const {
+TEHON_INLINE Int LightMaps::cube_face_of(const Vec3& position) const {
     const Vec3 d = position - light_.position;
     const Float most = max_component(abs(d));
     const auto face = [&](int axis) { return select(d[axis] < 0, Int(2 * axis + 1), 2 * axis); };
     return select(abs(d.x) == most, face(0), select(abs(d.y) == most, face(1), face(2)));
+}
+
+void LightMaps::filter(const ShadowMap& map, std::span<const ShadowMap::Lookup> lookups, float strength) const {
+    if (filter_ == ShadowFilter::kHard) return map.tap(lookups, least_depth_, strength);
+    for (const auto& [position, visibility, lanes] : lookups) {
+        Vec3 projected = map.project(*position);
+        projected.z = max(projected.z, least_depth_);
+        assign(lanes, *visibility, lerp(1, map.visibility(projected, filter_, lanes), strength));
+    }
+}
+
+void LightMaps::look_up(std::span<ShadowMap::Lookup> lookups, float strength) const {
+    std::array<ShadowMap::Lookup, ShadowMap::kBatch> served;
+    for (size_t i = 0; i < placements_.size() && !lookups.empty(); ++i) {
+        size_t count = 0, left = 0;
+        const auto take = [&](const auto& belongs) {
+            for (const auto [position, visibility, lanes] : lookups) {
+                const Mask own = lanes & belongs(*position), others = lanes ^ own;
+                served[count] = {position, visibility, own};
+                lookups[left] = {position, visibility, others};
+                count += any(own) ? 1 : 0;
+                left += any(others) ? 1 : 0;
+            }
+        };
+        if (placements_.size() == 1) {
+            take([](const Vec3& /*position*/) { return Mask(true); });
+        } else if (spheres_.empty()) {
+            take([&](const Vec3& position) { return cube_face_of(position) == int(i); });
+        } else {
+            // A cascade is chosen by its sphere, not by depth: the first that holds the point. URP's sum of
+            // weights is this too, since the spheres that hold a point are consecutive.
+            take([center = Vec3(spheres_[i].xyz), limit = Float(spheres_[i].w * spheres_[i].w)](const Vec3& position) {
+                return dot(position - center, position - center) < limit;
+            });
+        }
+        if (count > 0) filter(map(i), std::span(served).first(count), strength);
+        lookups = lookups.first(left);
+    }
 }
 
 Float shadow_fade(const ShadowSettings& settings, Float distance_squared) {

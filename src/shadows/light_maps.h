@@ -17,22 +17,17 @@ public:
     LightMaps(const Scene& scene, const Light& light, const Box& bounds,
               const std::function<Source(const MapPlacement&)>& source_of);
 
-    /// The filter's result, before strength and fade.
-    TEHON_INLINE Float visibility(const Vec3& position, Mask lanes) const {
-        Float lit = 1;
-        for_each_map(position, lanes, [&](const ShadowMap& map, Mask served) __attribute__((always_inline)) {
-            assign(served, lit, map.visibility(project(map, position), filter_, served));
-        });
-        return lit;
-    }
-
-    /// The same for many packets, each with a position, lanes and a visibility to set.
+    /// The filter's result for many packets, each with a position, lanes and a visibility to set.
     template <class Query>
     void find_visibility(std::span<Query> queries, float strength) const {
-        if (filter_ == ShadowFilter::kHard) return tap_together(queries, strength);
-        for (Query& query : queries) {
-            if (any(query.lanes))
-                query.visibility = lerp(1, visibility(query.position, query.lanes), strength);
+        std::array<ShadowMap::Lookup, ShadowMap::kBatch> lookups;
+        for (size_t first = 0; first < queries.size(); first += lookups.size()) {
+            size_t count = 0;
+            for (Query& query : queries.subspan(first, min(lookups.size(), queries.size() - first))) {
+                query.visibility = 1;
+                lookups[count++] = {&query.position, &query.visibility, query.lanes};
+            }
+            look_up(std::span(lookups).first(count), strength);
         }
     }
 
@@ -50,60 +45,9 @@ private:
     void fit_lamp(const Scene& scene, const Box& box);
     Int cube_face_of(const Vec3& position) const;
 
-    /// Calls `visit(map, its lanes)`. What lies beyond every cascade has no map.
-    template <class Visit>
-    TEHON_INLINE void for_each_map(const Vec3& position, Mask lanes, Visit&& visit) const {
-        const Int face = light_.type == LightType::kPoint ? cube_face_of(position) : 0;
-        for (size_t i = 0; i < placements_.size() && any(lanes); ++i) {
-            const Mask served = lanes & (placements_.size() == 1 || spheres_.empty() ? face == int(i)
-                                                                              : is_in(spheres_[i], position));
-            if (any(served)) visit(map(i), served);
-            lanes = lanes ^ served;
-        }
-    }
-
-    /// A cascade is chosen by its sphere, not by depth: the first that holds the point. URP's sum of weights
-    /// is this too, since the spheres that hold a point are consecutive.
-    TEHON_INLINE static Mask is_in(const Vec4f& sphere, const Vec3& position) {
-        const Vec3 d = position - sphere.xyz;
-        return dot(d, d) < sphere.w * sphere.w;
-    }
-
-    /// Places many taps, then reads them all, then compares, so that nothing waits for a read.
-    template <class Query>
-    void tap_together(std::span<Query> queries, float strength) const {
-        struct Pending {
-            ShadowMap::Tap tap;
-            Mask lanes;
-            const ShadowMap* map;
-            Query* query;
-        };
-        constexpr size_t kBatch = 32;
-        std::array<Pending, kBatch + kMostMaps> batch;
-        for (auto query = queries.begin(); query != queries.end();) {
-            size_t count = 0;
-            for (; query != queries.end() && count < kBatch; ++query) {
-                query->visibility = 1;
-                for_each_map(query->position, query->lanes,
-                             [&](const ShadowMap& map, Mask served) __attribute__((always_inline)) {
-                                 Pending& next = batch[count++];
-                                 map.place(next.tap, project(map, query->position));
-                                 next.lanes = served;
-                                 next.map = &map;
-                                 next.query = &*query;
-                             });
-            }
-            for (Pending& pending : std::span(batch).first(count)) pending.map->fetch(pending.tap);
-            for (Pending& pending : std::span(batch).first(count))
-                assign(pending.lanes, pending.query->visibility, lerp(1, pending.tap.visibility(), strength));
-        }
-    }
-
-    TEHON_INLINE Vec3 project(const ShadowMap& map, const Vec3& position) const {
-        Vec3 projected = map.project(position);
-        projected.z = max(projected.z, least_depth_);
-        return projected;
-    }
+    /// Shares the lookups out among the maps. What lies beyond every cascade has none.
+    void look_up(std::span<ShadowMap::Lookup> lookups, float strength) const;
+    void filter(const ShadowMap& map, std::span<const ShadowMap::Lookup> lookups, float strength) const;
 
     const Light& light_;
     ShadowFilter filter_;

@@ -41,10 +41,10 @@ ShadowMap::ShadowMap(const MapPlacement& placement)
 
 void ShadowMap::store(int x, int y, Float depths, int count) {
     const hn::Rebind<uint16_t, Int::Tag> halves;
-    uint16_t values[kLanes];
-    hn::StoreU(hn::DemoteTo(halves, nearest_int(saturate(depths) * 65535).raw), halves, values);
-    std::copy_n(values, min(count, kLanes),
-                &depths_[size_t(y + kBorder) * size_t(stride_) + size_t(x + kBorder)]);
+    const auto codes = hn::DemoteTo(halves, small_int(saturate(depths) * 65535).raw);
+    uint16_t* to = &depths_[size_t(y + kBorder) * size_t(stride_) + size_t(x + kBorder)];
+    if (count >= kLanes) return hn::StoreU(codes, halves, to);
+    std::memcpy(to, &codes, size_t(count) * sizeof(uint16_t));
 }
 
 void ShadowMap::repeat_edges() {
@@ -59,13 +59,38 @@ void ShadowMap::repeat_edges() {
     }
 }
 
-void ShadowMap::fetch(Tap& tap) const {
+TEHON_INLINE Float ShadowMap::Tap::visibility() const {
+    const Vec2 above = compare_pair(top, depth), below = compare_pair(bottom, depth);
+    return lerp(lerp(above.x, above.y, fraction.x), lerp(below.x, below.y, fraction.x), fraction.y);
+}
+
+TEHON_INLINE void ShadowMap::place(Tap& tap, const Vec3& p) const {
+    const Float x = clamp(p.x, 0, float(side)) - 0.5f, y = clamp(p.y, 0, float(side)) - 0.5f;
+    tap.index = index_of(floor(x), floor(y));
+    tap.depth = select(is_in_range(p), depth_of(p), 65535);
+    tap.fraction = {frac(x), frac(y)};
+}
+
+/// Two neighbouring texels come in one load. Plain loads overlap their cache misses, which gathers do not.
+TEHON_INLINE void ShadowMap::fetch(Tap& tap) const {
     const uint16_t *top = depths_.data(), *bottom = top + stride_;
     for (int lane = 0; lane < kLanes; ++lane) {
         const int32_t index = reinterpret_cast<const int32_t*>(&tap.index)[lane];
         std::memcpy(reinterpret_cast<int32_t*>(&tap.top) + lane, top + index, sizeof(int32_t));
         std::memcpy(reinterpret_cast<int32_t*>(&tap.bottom) + lane, bottom + index, sizeof(int32_t));
     }
+}
+
+/// Places all the taps, then reads them all, then compares, so that nothing waits for a read.
+void ShadowMap::tap(std::span<const Lookup> lookups, float least_depth, float strength) const {
+    std::array<Vec3, kBatch> projected;
+    std::array<Tap, kBatch> taps;
+    const size_t count = lookups.size();
+    for (size_t i = 0; i < count; ++i) projected[i] = project(*lookups[i].position);
+    for (size_t i = 0; i < count; ++i) place(taps[i], {projected[i].x, projected[i].y, max(projected[i].z, least_depth)});
+    for (size_t i = 0; i < count; ++i) fetch(taps[i]);
+    for (size_t i = 0; i < count; ++i)
+        assign(lookups[i].lanes, *lookups[i].visibility, lerp(1, taps[i].visibility(), strength));
 }
 
 Float filter_weight(ShadowFilter filter, Float from) {

@@ -35,33 +35,31 @@ public:
     /// 1 where lit. What lies outside the range of depths is lit. Other lanes than `lanes` may hold anything.
     Float visibility(const Vec3& projected, ShadowFilter filter, Mask lanes) const;
 
+    /// A packet of points in the world, and where their visibility goes.
+    struct Lookup {
+        const Vec3* position;
+        Float* visibility;
+        Mask lanes;
+    };
+    static constexpr size_t kBatch = 64;
+    /// The hard filter, for up to kBatch of them. No depth counts as less than `least_depth`.
+    void tap(std::span<const Lookup> lookups, float least_depth, float strength) const;
+
+    Costs costs{};  ///< Of drawing it. They count for each frame that reads it.
+
+private:
+    static constexpr int kBorder = 4;
+
     /// The hard filter's four comparisons, which are blended bilinearly.
     struct Tap {
         Int index, depth;
         Vec2 fraction;
         Int top, bottom;
 
-        TEHON_INLINE Float visibility() const {
-            const Vec2 above = compare_pair(top, depth), below = compare_pair(bottom, depth);
-            return lerp(lerp(above.x, above.y, fraction.x), lerp(below.x, below.y, fraction.x), fraction.y);
-        }
+        Float visibility() const;
     };
-
-    TEHON_INLINE void place(Tap& tap, const Vec3& p) const {
-        const Float x = clamp(p.x, 0, float(side)) - 0.5f, y = clamp(p.y, 0, float(side)) - 0.5f;
-        tap.index = index_of(floor(x), floor(y));
-        tap.depth = select(is_in_range(p), depth_of(p), 65535);
-        tap.fraction = {frac(x), frac(y)};
-    }
-
-    /// Two neighbouring texels come in one load. Plain loads overlap their cache misses, which gathers do
-    /// not.
+    void place(Tap& tap, const Vec3& projected) const;
     void fetch(Tap& tap) const;
-
-    Costs costs{};  ///< Of drawing it. They count for each frame that reads it.
-
-private:
-    static constexpr int kBorder = 4;
 
     TEHON_INLINE static Mask is_in_range(const Vec3& projected) {
         return (projected.z > 0) & (projected.z < 1);
@@ -71,9 +69,9 @@ private:
                 indicator(bits_as<Int>(bits_as<UInt>(pair) >> 16) <= depth)};
     }
     TEHON_INLINE Int index_of(Float x, Float y) const {
-        return to_int(y) * stride_ + to_int(x) + (kBorder * stride_ + kBorder);
+        return small_int(y) * stride_ + small_int(x) + (kBorder * stride_ + kBorder);
     }
-    TEHON_INLINE static Int depth_of(const Vec3& projected) { return nearest_int(projected.z * 65535); }
+    TEHON_INLINE static Int depth_of(const Vec3& projected) { return small_int(projected.z * 65535); }
 
     template <ShadowFilter kFilter>
     Float tent(const Vec3& projected, Mask lanes) const;

@@ -48,6 +48,11 @@ void read_unity_inputs(const UnityLit& model, Mask lanes, Surface& s) {
 
 SurfaceReader::SurfaceReader(const Scene& scene, const GeometryTraits& traits)
     : scene_(scene), traits_(traits), outgrows_caches_(scene.triangle_count() > kCachedTriangles) {
+    for (const Material& m : scene.materials) {
+        const bool is_plain = !m.is_textured && !(m.uses_vertex_colors && traits.has_extras) && m.alpha_mode == AlphaMode::kOpaque &&
+                              !m.emits_from(true) && m.as_unity_lit() == nullptr;
+        plain_colors_.push_back(is_plain ? std::optional(m.color.xyz) : std::nullopt);
+    }
     if (!traits.casts_rays) return;
     shared_ = SharedMeshes(scene);
     if (scene.instances.size() > kMostKeptRecords) return;
@@ -178,6 +183,7 @@ void SurfaceReader::read_geometry(const Triangles& t, Vec2 weights, Mask valid, 
     s.triangle = t.index;
     s.material = t.material;
     interpolate_shape(traits_, t.positions, t.normals, t.front_normal, weights, s);
+    finish_normals(traits_, s);
     prepare_for_rays(traits_, t.positions, t.normals, t, t.placement_error, weights, least_clearance, s);
     interpolate_uv(t.uvs, weights, nullptr, 0, true, s.coordinates);
     clear_extras(nullptr, s);
@@ -208,7 +214,7 @@ void SurfaceReader::read_field_geometry(Int instance, const Vec3& position, cons
 void SurfaceReader::read_material(Surface& s) const {
     s.color = s.emission = Vec3(0);
     s.alpha = 1;
-    for_each_distinct(s.material, s.valid, [&](int index, Mask lanes) {
+    for_each_distinct(s.material, s.valid, [&](int index, Mask lanes) __attribute__((always_inline)) {
         const Material& material = scene_.materials[size_t(index)];
         const Vec4 base = material.base_color(s.coordinates, s.vertex_color);
         assign(lanes, s.color, base.xyz);

@@ -30,6 +30,14 @@ public:
     void read_field_geometry(Int instance, const Vec3& position, const Vec3& outward, Float clearance,
                              Mask lanes, Mask front, Surface& surface) const;
     void read_material(Surface& surface) const;
+    /// The same, and quicker, where all lanes have this one.
+    TEHON_INLINE void read_material(Surface& surface, int material) const {
+        const std::optional<Vec3f>& color = plain_colors_[size_t(material)];
+        if (!color) return read_material(surface);
+        surface.color = Vec3(*color);
+        surface.emission = Vec3(0);
+        surface.alpha = 1;
+    }
 
     /// All of the above for traced rays. Returns the distances, infinite where nothing was hit.
     Float read_hit(const Ray& ray, const Hit& hit, Surface& surface) const;
@@ -52,6 +60,7 @@ private:
     const Scene& scene_;
     SharedMeshes shared_;
     std::vector<InstanceRecord> records_;  ///< By instance. Empty if there are too many to keep.
+    std::vector<std::optional<Vec3f>> plain_colors_;  ///< By material, of those that have no other input.
     GeometryTraits traits_;
     bool outgrows_caches_;
 };

@@ -104,15 +104,19 @@ TEHON_INLINE void interpolate_extras(const CornerExtras& extras, Vec2 weights, c
     interpolate_uv(extras.second_uvs, weights, gradient, 1, lanes, s.coordinates);
 }
 
-/// Sets the position and the normals, once it is set which side is seen.
+/// Sets the position, and the face's and the raw normal, once it is set which side is seen.
 TEHON_INLINE void interpolate_shape(const GeometryTraits& traits, const Corners& positions, const Corners& normals,
                                     const Vec3& front_normal, Vec2 weights, Surface& s) {
-    const Mask is_back = !s.front;
-    const Vec3 raw = traits.has_normals ? interpolate(normals, weights) : front_normal;
     s.position = interpolate(positions, weights);
-    s.face_normal = negate_if(is_back, front_normal);
-    s.raw_normal = raw;
-    s.normal = s.smooth_normal = negate_if(is_back, traits.has_normals ? normalize_or(raw, front_normal) : raw);
+    s.face_normal = negate_if(!s.front, front_normal);
+    s.raw_normal = traits.has_normals ? interpolate(normals, weights) : front_normal;
+}
+
+/// Sets the other normals from those.
+TEHON_INLINE void finish_normals(const GeometryTraits& traits, Surface& s) {
+    const Mask is_back = !s.front;
+    s.normal = s.smooth_normal =
+        traits.has_normals ? negate_if(is_back, normalize_or(s.raw_normal, negate_if(is_back, s.face_normal))) : s.face_normal;
 }
 
 /// Sets the ray_base, the clearance and the bend, once the position is set.

@@ -39,8 +39,9 @@ void sort_for_drawing(Scene& scene) {
     std::multimap<std::tuple<int, Kind, float>, Object> ranked;
     for (Object& object : scene.objects) {
         const int queue = queue_of(object);
-        const Kind kind = kind_of(object);
-        const bool by_depth = scene.sorts_by_depth && (kind == Kind::blended || queue > last_opaque_queue);
+        // Unity sorts the later queues by depth alone.
+        const Kind kind = queue > last_opaque_queue ? Kind::blended : kind_of(object);
+        const bool by_depth = scene.sorts_by_depth && kind == Kind::blended;
         const float nearness = by_depth ? -centre_depth(object, scene.camera) : 0;
         ranked.emplace(std::tuple(queue, kind, nearness), std::move(object));
     }

@@ -77,7 +77,8 @@ void Renderer::add_object(const Object& object, const ScenePrograms& programs, i
         Surface& depth = prepass_.emplace_back(surface);
         depth.draw.program = programs.for_depth(object);
         depth.state.color_mask = {};
-        surface.state.writes_depth = false;
+        // Mesa 22 rounds a depth differently in two programs, although the position is invariant.
+        depth.state.depth_offset = {0, 8};
     }
     surfaces_.push_back(surface);
     if (const auto& outline = object.material.outline) {
