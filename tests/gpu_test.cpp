@@ -61,7 +61,10 @@ TEST_CASE("the OpenGL renderer passes, and each bug planted in it is caught") {
     CHECK(bugs.size() >= 15);
     // The others are mistakes in formulas, which no setting of the scene stands for.
     const std::set<std::pair<std::string, std::string>> true_causes = {
-        {"missing-pi", "light"}, {"mtoon-full-lamp", "light"}, {"noise-origin", "row-origin"}, {"exclusive-cutoff", "object-missing"}};
+        {"missing-pi", "light"},
+        {"mtoon-full-lamp", "light"},
+        {"noise-origin", "row-origin"},
+        {"exclusive-cutoff", "object-missing"}};
     for (const std::string& line : bugs) {
         const std::vector<std::string> fields = split(line, '\t');
         draw(fields[1], "--bug " + fields[0]);

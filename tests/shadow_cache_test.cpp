@@ -52,7 +52,8 @@ TEST_CASE("a lamp's face is not drawn until it is read") {
     std::set<size_t> asked;
     const LightMaps faces(scene, scene.lights[0], scene.bounds(), [&](const MapPlacement& placement) {
         ShadowMap& map = maps.emplace_back(placement);
-        for (int i = 0; i < map.side * map.side; i += kLanes) map.store(i % map.side, i / map.side, 0, kLanes);
+        for (int i = 0; i < map.side * map.side; i += kLanes)
+            map.store(i % map.side, i / map.side, 0, kLanes);
         map.repeat_edges();
         return [&, face = maps.size() - 1]() -> const ShadowMap& { return maps[*asked.insert(face).first]; };
     });
@@ -65,12 +66,13 @@ TEST_CASE("a lamp's face is not drawn until it is read") {
 }
 
 TEST_CASE("a frame has the same bits and costs whichever frame came before it") {
-    const std::string change = GENERATE(
-        "render.seed=1", "camera.position=[1,4,5]", "lights.lamp.position=[0,3,0]", "lights.lamp.range=9",
-        "objects.crate.position=[-1,1,0]", "objects.crate.shape=sphere", "objects.crate.casts_shadows=false",
-        "objects.ball.properties.radius=0.3", "objects.ball.march.shadow_loop=1", "materials.leaf.alpha_cutoff=0.9",
-        "materials.leaf.texture={file='leaf.png',tiling=[2,1]}", "materials.leaf.cull=front", "shadows.resolution=32",
-        "shadows.depth_bias=3", "render.subpixel_bits=4");
+    const std::string change =
+        GENERATE("render.seed=1", "camera.position=[1,4,5]", "lights.lamp.position=[0,3,0]",
+                 "lights.lamp.range=9", "objects.crate.position=[-1,1,0]", "objects.crate.shape=sphere",
+                 "objects.crate.casts_shadows=false", "objects.ball.properties.radius=0.3",
+                 "objects.ball.march.shadow_loop=1", "materials.leaf.alpha_cutoff=0.9",
+                 "materials.leaf.texture={file='leaf.png',tiling=[2,1]}", "materials.leaf.cull=front",
+                 "shadows.resolution=32", "shadows.depth_bias=3", "render.subpixel_bits=4");
     CAPTURE(change);
     const Sandbox box;
     const Path scene = write_yard(box);

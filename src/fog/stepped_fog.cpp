@@ -100,7 +100,8 @@ private:
         Vec3 total(0);
         for (int i = 0; i < count_; ++i) {
             const Float t = distance_of(i);
-            const Segment segment = segment_of(is_uniform() ? 1 : keep(t < end_, medium_.density(ray_.at(t), lanes_)));
+            const Segment segment =
+                segment_of(is_uniform() ? 1 : keep(t < end_, medium_.density(ray_.at(t), lanes_)));
             total += weights_[i] = result_.transmittance * segment.gathered;
             result_.transmittance *= segment.through;
             if (log_ == nullptr) continue;
@@ -165,8 +166,10 @@ private:
         const auto steps_to = [&](Float t) { return (t - start) / length - float(first_); };
         const Mask may_be_lit = (lit.enter < lit.leave) & (start < lit.leave);
         const Float slack = 2 + 0x1p-20f * abs(start / length);
-        const int begin = int(least_lane(select(may_be_lit, clamp(steps_to(lit.enter) - slack, 0, kStepsAtOnce), kStepsAtOnce)));
-        const int end = int(-least_lane(-keep(may_be_lit, max(min(steps_to(lit.leave) + slack, float(count_)), 0))));
+        const int begin = int(least_lane(
+            select(may_be_lit, clamp(steps_to(lit.enter) - slack, 0, kStepsAtOnce), kStepsAtOnce)));
+        const int end =
+            int(-least_lane(-keep(may_be_lit, max(min(steps_to(lit.leave) + slack, float(count_)), 0))));
         Float step = float(first_ + begin);
         size_t count = 0;
         for (int i = begin; i < end; ++i, step += 1) {
@@ -198,10 +201,12 @@ private:
     }
 
     /// The phase function times the falloff. Two short loops overlap their turns, as one long one would not.
-    TEHON_INLINE void find_strengths(const Light& light, const Samples& samples, std::span<const uint8_t> chosen,
-                        std::array<Float, kStepsAtOnce>& strengths) const {
+    TEHON_INLINE void find_strengths(const Light& light, const Samples& samples,
+                                     std::span<const uint8_t> chosen,
+                                     std::array<Float, kStepsAtOnce>& strengths) const {
         if (light.type == LightType::kDirectional) {
-            std::fill_n(strengths.begin(), chosen.size(), medium_.phase(dot(ray_.direction, Vec3(-light.direction))));
+            std::fill_n(strengths.begin(), chosen.size(),
+                        medium_.phase(dot(ray_.direction, Vec3(-light.direction))));
             return;
         }
         std::array<Float, kStepsAtOnce> cosines;
@@ -233,7 +238,8 @@ private:
             for (size_t i = 0; i < lit.size(); ++i) sum = fma(weight_of(lit[i]), strengths[i], sum);
         };
         const auto plain = [&](size_t i) { return weights_[size_t(samples.steps[i])]; };
-        fog_.dims_light ? add([&](size_t i) { return plain(i) * dimming(light, samples.points[i]); }) : add(plain);
+        fog_.dims_light ? add([&](size_t i) { return plain(i) * dimming(light, samples.points[i]); })
+                        : add(plain);
         result_.light += sum * light.intensity;
     }
 
@@ -241,7 +247,8 @@ private:
         for (size_t i = 0; i < samples.count; ++i) {
             const auto& [position, lanes, visibility] = samples.points[i];
             log_->write(light.name + ".visibility", visibility,
-                        lanes & (incidence(scene_.convention, light, position).attenuation > 0), step_name(first_ + samples.steps[i]));
+                        lanes & (incidence(scene_.convention, light, position).attenuation > 0),
+                        step_name(first_ + samples.steps[i]));
         }
     }
 

@@ -9,7 +9,8 @@ namespace {
 /// size it is not kept until it is read.
 constexpr int kMostTexelsKeptUnread = 512 * 512;
 
-/// The texels that `i` and the next read. Most textures repeat and are a power of two, which needs no division.
+/// The texels that `i` and the next read. Most textures repeat and are a power of two, which needs no
+/// division.
 TEHON_INLINE std::pair<Int, Int> wrapped_pair(Wrap wrap, Float i, Int size) {
     const Int last = size - 1;
     if (wrap == Wrap::kRepeat && all(((size & last) == 0) & (abs(i) < 0x1p21f)))
@@ -28,7 +29,9 @@ TEHON_INLINE Vec4 filter(const Texels& texels, bool is_srgb, const MipChain::Lev
     const auto [bottom, top] = wrapped_pair(sampler.wrap_v, low.y, level.height);
     const Int first = level.start + left;
     if (all(point)) return texels.read(first + bottom * level.width, is_srgb);
-    return texels.blend({first + bottom * level.width, first + top * level.width, right - left, fraction.x, fraction.y}, is_srgb);
+    return texels.blend(
+        {first + bottom * level.width, first + top * level.width, right - left, fraction.x, fraction.y},
+        is_srgb);
 }
 
 /// Makes the rows from `begin` to `end` of a level of `size`, whose texel (0, 0) is number `start` of `to`.

@@ -16,7 +16,8 @@ struct Footprint {
 };
 
 TEHON_INLINE Footprint footprint_of(const Gradient& gradient, Vec2 size, int anisotropy) {
-    const Float x_squared = dot(gradient.dx * size, gradient.dx * size), y_squared = dot(gradient.dy * size, gradient.dy * size);
+    const Float x_squared = dot(gradient.dx * size, gradient.dx * size),
+                y_squared = dot(gradient.dy * size, gradient.dy * size);
     const Float longer = sqrt(max(x_squared, y_squared));
     if (anisotropy == 1) return {log2(longer), 1, gradient.dx};
     const Float along_x = sqrt(x_squared), along_y = sqrt(y_squared);

@@ -158,7 +158,9 @@ TEHON_INLINE Int to_int(Float a) { return hn::ConvertTo(Int::Tag(), a.raw); }
 /// Rounds to the nearest, ties to even.
 TEHON_INLINE Int nearest_int(Float a) { return hn::NearestInt(a.raw); }
 /// The same, and quicker, for what is known to be below 2^22.
-TEHON_INLINE Int small_int(Float a) { return bits_as<Int>(a + 0x1.8p23f) - std::bit_cast<int32_t>(0x1.8p23f); }
+TEHON_INLINE Int small_int(Float a) {
+    return bits_as<Int>(a + 0x1.8p23f) - std::bit_cast<int32_t>(0x1.8p23f);
+}
 /// `a` where `m` holds, else zero, even if `a` is NaN there.
 template <class T>
 TEHON_INLINE Lanes<T> keep(Mask m, Lanes<T> a) {

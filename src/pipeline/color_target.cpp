@@ -79,7 +79,8 @@ TEHON_INLINE int ColorTarget::samples_to_write(int packet, Int samples) {
 
 void ColorTarget::replace(int packet, Int samples, const Vec3& color) {
     const Vec4 value = rounded({settings_.canvas ? settings_.canvas->encode(color) : color, 1});
-    if (settings_.msaa == 1) return image_.colors().set(packet, select(samples != 0, value, image_.colors().get(packet)));
+    if (settings_.msaa == 1)
+        return image_.colors().set(packet, select(samples != 0, value, image_.colors().get(packet)));
     for (int sample = 0, count = samples_to_write(packet, samples); sample < count; ++sample) {
         const ColorPlanes colors = planes_of(sample);
         colors.set(packet, select((samples & (1 << sample)) != 0, value, colors.get(packet)));

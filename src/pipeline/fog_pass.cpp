@@ -136,7 +136,7 @@ void lay_fog_buffer(const Scene& scene, FrameBuffers& frame) {
     PerThread<TileImage> images;
     parallel_for(tiles.size(), [&](size_t i) {
         TileImage& image = images.local(frame);
-        image.tile = tiles[i];
+        image.start(tiles[i]);
         image.load();
         for (int packet = 0; packet < kTilePackets; ++packet) {
             if (image.tile.rect_of(packet).within(frame.region).empty()) continue;

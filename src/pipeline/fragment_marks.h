@@ -12,7 +12,8 @@ TEHON_INLINE Float mark_if(Mask where, Fragility kind) { return keep(where, Floa
 /// What makes a fragment fragile whatever its neighbours are, as a Fragility.
 TEHON_INLINE Float own_fragility(const Passes& passes, const Fragment& fragment) {
     Float kind = 0;
-    fragment.for_each_pass([&](int index, Mask lanes) { assign(lanes, kind, float(passes[index].fragment.fragility)); });
+    fragment.for_each_pass(
+        [&](int index, Mask lanes) { assign(lanes, kind, float(passes[index].fragment.fragility)); });
     kind = max(kind, mark_if((fragment.toon > 0) & (fragment.toon < 1), Fragility::kToon));
     kind = max(kind, mark_if(fragment.in_penumbra, Fragility::kShadow));
     return max(kind, mark_if(fragment.march_nearly_failed, Fragility::kMarch));

@@ -75,7 +75,9 @@ TEHON_INLINE void FragmentShader::finish(const ShadingPoint& point, const Pass& 
     }
     const Mask lanes = point.lanes;
     FragmentColor& color = fragment.color;
-    const auto set = [&](auto& held, const auto& value) { held = fragment.sole_pass >= 0 ? value : select(lanes, value, held); };
+    const auto set = [&](auto& held, const auto& value) {
+        held = fragment.sole_pass >= 0 ? value : select(lanes, value, held);
+    };
     set(color.direct, shaded.direct);
     set(color.indirect, shaded.indirect);
     set(fragment.toon, shaded.toon);
@@ -133,8 +135,9 @@ void FragmentShader::shade_batch(std::span<Fragment> fragments) {
             lights_.log(f, fragment);
             diagnose_probes(providers_.traced, providers_.baked, fragment);
         }
-        fragment.for_each_pass(
-                          [&](int pass, Mask lanes) __attribute__((always_inline)) { shade_lanes(f, fragment, passes_[pass], lanes); });
+        fragment.for_each_pass([&](int pass, Mask lanes) __attribute__((always_inline)) {
+            shade_lanes(f, fragment, passes_[pass], lanes);
+        });
     }
     if (!customs_.empty()) shade_customs(fragments);
     for (size_t f = 0; f < fragments.size() && any_brings_fog_; ++f) find_fog(fragments[f]);

@@ -27,7 +27,8 @@ struct TriangleInEachLane {
     TEHON_INLINE void find(Bin bin, Int numbers) {
         const RowPointers entries = rows_from(bin.data(), numbers);
 #pragma GCC unroll 16
-        for (size_t lane = 0; lane < kLanes; ++lane) triangles[lane] = *reinterpret_cast<const ScreenTriangle* const*>(entries[lane]);
+        for (size_t lane = 0; lane < kLanes; ++lane)
+            triangles[lane] = *reinterpret_cast<const ScreenTriangle* const*>(entries[lane]);
     }
 
     template <class RowOf>
@@ -48,11 +49,13 @@ struct Placed {
         : triangles(of),
           last_row(of.rows([](const ScreenTriangle& t) { return t.row_at(3); })(0)),
           tag(bits_as<Int>(last_row.xyz.x) >> 1),
-          at(ScreenCorners(of.rows([](const ScreenTriangle& t) { return as_row(t); })), pixels, find_pieces(), pieces) {}
+          at(ScreenCorners(of.rows([](const ScreenTriangle& t) { return as_row(t); })), pixels, find_pieces(),
+             pieces) {}
 
     TEHON_INLINE Mask find_pieces() {
         const Mask is_piece = (bits_as<Int>(last_row.w) >> 16) != 0;
-        if (none(is_piece)) [[likely]] return is_piece;
+        if (none(is_piece)) [[likely]]
+            return is_piece;
         const auto row = triangles.rows([](const ScreenTriangle& t) { return t.row_at(t.piece); });
         const Vec4 ab = row(0), c = row(1);
         pieces = {{{ab.xyz.x, ab.xyz.z, c.xyz.x}, {ab.xyz.y, ab.w, c.xyz.y}}};
@@ -60,12 +63,14 @@ struct Placed {
     }
 
     TEHON_INLINE auto vertex(size_t corner) const {
-        return Varyings::Reader(triangles.rows([corner](const ScreenTriangle& t) { return t.row_at(t.varyings[corner]); }));
+        return Varyings::Reader(
+            triangles.rows([corner](const ScreenTriangle& t) { return t.row_at(t.varyings[corner]); }));
     }
     TEHON_INLINE Mask has_extras() const { return (tag & DrawTag::kHasExtras) != 0; }
 
     /// The texture coordinates, and the extras of meshes that have them.
-    TEHON_INLINE void read_coordinates(const std::array<Vec2, 3>& uvs, bool needs_gradients, Surface& surface) const {
+    TEHON_INLINE void read_coordinates(const std::array<Vec2, 3>& uvs, bool needs_gradients,
+                                       Surface& surface) const {
         Gradient change;
         if (needs_gradients) change = at.gradient();
         const Gradient* gradient = needs_gradients ? &change : nullptr;
@@ -73,7 +78,8 @@ struct Placed {
         interpolate_uv(uvs, at.weights, gradient, 0, true, surface.coordinates);
         if (none(has_extras())) return;
         CornerExtras extras;
-        for (size_t c = 0; c < 3; ++c) vertex(c).extras(extras.colors[c], extras.tangents[c], extras.second_uvs[c]);
+        for (size_t c = 0; c < 3; ++c)
+            vertex(c).extras(extras.colors[c], extras.tangents[c], extras.second_uvs[c]);
         interpolate_extras(extras, at.weights, gradient, has_extras(), surface);
     }
 
@@ -90,7 +96,8 @@ Interpolator::Interpolator(const View& view, const SurfaceReader& surfaces)
     : view_(view), surfaces_(surfaces), logs_terms_(logs_terms(view.list.scene.render)) {
     const Scene& scene = view.list.scene;
     const bool has_lightmaps = std::ranges::any_of(scene.objects, &Object::is_self_lit);
-    const bool all_need_coordinates = has_lightmaps || surfaces.traits().has_extras || logs_terms_ || scene.render.wants(Aov::kUv);
+    const bool all_need_coordinates =
+        has_lightmaps || surfaces.traits().has_extras || logs_terms_ || scene.render.wants(Aov::kUv);
     for (const Pass& pass : view.list.passes.all()) {
         const Material& material = scene.materials[size_t(pass.material)];
         const bool filters = material.is_textured || (has_lightmaps && surfaces.traits().has_textures);
@@ -109,7 +116,8 @@ TEHON_INLINE void Interpolator::interpolate(const Triangles& triangles, Fragment
     const Placed placed(triangles, fragment.pixel);
     const Vec2 weights = placed.at.weights;
     const Draw* const draws = view_.list.draws.data();
-    const Vec4 draw = triangles.rows([draws](const ScreenTriangle& t) { return as_row(draws[t.tag() >> DrawTag::kBits]); })(0);
+    const Vec4 draw = triangles.rows(
+        [draws](const ScreenTriangle& t) { return as_row(draws[t.tag() >> DrawTag::kBits]); })(0);
     Surface& s = fragment.surface;
     s.valid = fragment.helpers;
     s.front = (bits_as<Int>(placed.last_row.xyz.x) & 1) != 0;
@@ -140,9 +148,13 @@ TEHON_INLINE void Interpolator::interpolate(const Triangles& triangles, Fragment
     } else {
         s.vertex_color = {Vec3(1), 1};
     }
-    const Face face = traits.needs_faces() ? face_of(positions, select((placed.tag & DrawTag::kIsMirrored) != 0, Float(-1), 1)) : Face{normals[0], 0};
+    const Face face = traits.needs_faces()
+                          ? face_of(positions, select((placed.tag & DrawTag::kIsMirrored) != 0, Float(-1), 1))
+                          : Face{normals[0], 0};
     interpolate_shape(traits, positions, normals, face.front_normal, weights, s);
-    if (traits.casts_rays) prepare_for_rays(traits, positions, normals, face, surfaces_.placement_errors(s.instance), weights, 0, s);
+    if (traits.casts_rays)
+        prepare_for_rays(traits, positions, normals, face, surfaces_.placement_errors(s.instance), weights, 0,
+                         s);
 
     if (any(is_lit)) {
         std::array<VertexLight, 3> light;
@@ -170,7 +182,8 @@ void Interpolator::interpolate(std::span<const Int> triangles, std::span<Fragmen
             found[i].find(bin_, numbers);
         }
         for (size_t i = 0; i < count; ++i)
-            is_mixed[i] ? interpolate(found[i], fragments[first + i]) : interpolate(OneTriangle{*found[i].triangles[0]}, fragments[first + i]);
+            is_mixed[i] ? interpolate(found[i], fragments[first + i])
+                        : interpolate(OneTriangle{*found[i].triangles[0]}, fragments[first + i]);
     }
     // In a loop of its own, where the CPU overlaps one fragment's square root and division with the next's.
     for (Fragment& fragment : fragments) finish_normals(surfaces_.traits(), fragment.surface);
@@ -187,7 +200,8 @@ void Interpolator::cut_out(const Material& material, Coverage& coverage) const {
     Surface surface;
     placed.read_coordinates(uvs, material.is_textured, surface);
     coverage.samples =
-        keep(material.base_color(surface.coordinates, surface.vertex_color).w >= material.alpha_cutoff, coverage.samples);
+        keep(material.base_color(surface.coordinates, surface.vertex_color).w >= material.alpha_cutoff,
+             coverage.samples);
 }
 
 void Interpolator::test_unshaded(const DrawRun& run, SampleBuffer& buffer) {

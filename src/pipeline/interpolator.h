@@ -1,5 +1,5 @@
-// Interpolates varyings for the pixels of one tile. A pixel takes from the post-transform buffer only what its
-// pass reads.
+// Interpolates varyings for the pixels of one tile. A pixel takes from the post-transform buffer only what
+// its pass reads.
 #pragma once
 
 #include "pipeline/fragment.h"
@@ -18,7 +18,8 @@ public:
     /// triangles count through the tile's bin.
     void interpolate(std::span<const Int> triangles, std::span<Fragment> fragments) const;
 
-    /// Puts a run whose shading can wait through its cut-out and its tests, and gives it the samples that it wins.
+    /// Puts a run whose shading can wait through its cut-out and its tests, and gives it the samples that it
+    /// wins.
     void test_unshaded(const DrawRun& run, SampleBuffer& buffer);
 
 private:

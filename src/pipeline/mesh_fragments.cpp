@@ -30,9 +30,11 @@ bool takes_derivatives(const Material& material) {
 }
 
 bool needs_view(const Scene& scene) {
-    const auto is_matte = [](const Material& m) { return m.as<Unlit>() != nullptr || m.as<Lambert>() != nullptr || m.as<UrpToon>() != nullptr; };
-    return !std::ranges::all_of(scene.materials, is_matte) || scene.probes.has_volume() || !scene.render.exact.empty() ||
-           !scene.render.aovs.empty() || scene.render.inspects;
+    const auto is_matte = [](const Material& m) {
+        return m.as<Unlit>() != nullptr || m.as<Lambert>() != nullptr || m.as<UrpToon>() != nullptr;
+    };
+    return !std::ranges::all_of(scene.materials, is_matte) || scene.probes.has_volume() ||
+           !scene.render.exact.empty() || !scene.render.aovs.empty() || scene.render.inspects;
 }
 
 }  // namespace
@@ -131,10 +133,12 @@ void MeshFragments::close_stragglers() {
 void MeshFragments::flush() {
     const std::span batch = std::span(fragments_).first(std::exchange(fragment_count_, 0));
     interpolator_.interpolate(triangles_, batch);
-    for (size_t i = 0; i < batch.size() && needs_view_; ++i) batch[i].view = camera_.toward_eye(batch[i].surface.position);
+    for (size_t i = 0; i < batch.size() && needs_view_; ++i)
+        batch[i].view = camera_.toward_eye(batch[i].surface.position);
     for (size_t i = 0; i < batch.size(); ++i) {
         Surface& surface = batch[i].surface;
-        batch[i].sole_pass >= 0 ? surfaces_.read_material(surface, surface.material[0]) : surfaces_.read_material(surface);
+        batch[i].sole_pass >= 0 ? surfaces_.read_material(surface, surface.material[0])
+                                : surfaces_.read_material(surface);
         surface.valid = shown_[i];
     }
     shader_.shade(batch);

@@ -9,7 +9,8 @@ namespace tehon {
 
 class MeshFragments {
 public:
-    MeshFragments(Interpolator& interpolator, const TracedScene& traced, FragmentShader& shader, TileOutput& output);
+    MeshFragments(Interpolator& interpolator, const TracedScene& traced, FragmentShader& shader,
+                  TileOutput& output);
 
     /// Shades each pixel once for each triangle that owns any of its samples.
     void shade_visible();

@@ -48,7 +48,9 @@ Pass forward_pass(const Scene& scene, int index, const Field* field) {
          .discards = traits.least_alpha || (custom != nullptr && custom->kernel->program().code.discards),
          .shadows = shadow_use(material),
          .traits = traits,
- .fragility = field != nullptr ? Fragility::kField : material.is_textured ? Fragility::kTexture : Fragility::kInterior}};
+         .fragility = field != nullptr       ? Fragility::kField
+                      : material.is_textured ? Fragility::kTexture
+                                             : Fragility::kInterior}};
     if (premultiplies(material) && pass.state.blend->color.source == BlendFactor::kSrcAlpha)
         pass.state.blend->color.source = BlendFactor::kOne;
     pass.order = order_of(material, pass);

@@ -80,9 +80,13 @@ void ShaderFrame::draw(const Providers& providers, Cache& cache, const ProgressC
 
     PerThread<TileRenderer> renderers;
     Progress drawing(progress, "drawing", task_.share_size());
-    const size_t at_once = settings.exact.empty() && tiles_.size() > 256 * size_t(thread_count()) ? 4 : 1;
+    // Along the Z curve, that many make two strips. Slow tiles, and few, are shared out one by one.
+    const size_t at_once =
+        settings.exact.empty() && tiles_.size() > 256 * size_t(thread_count()) ? 2 * kStripTiles : 1;
     task_.run_to_level(1, at_once, drawing, [&](std::span<const size_t> items) {
-        for (const size_t item : items) renderers.local(view, providers, frame_, screen_passes).render(tiles_[item]);
+        std::vector<Tile> tiles;
+        for (const size_t item : items) tiles.push_back(tiles_[item]);
+        renderers.local(view, providers, frame_, screen_passes).render(std::move(tiles));
     });
 }
 

@@ -60,7 +60,8 @@ public:
         const Rect kept = tile.rect().within(view_.eye.viewport.region);
         for (int y = 0; y < kept.height; ++y) {
             for (int x = 0; x < kept.width; x += kLanes)
-                map_.store(tile.x + x, tile.y + y, row_of(buffer_.depths(), size_t(x), size_t(y)), kept.width - x);
+                map_.store(tile.x + x, tile.y + y, row_of(buffer_.depths(), size_t(x), size_t(y)),
+                           kept.width - x);
         }
     }
 
@@ -175,15 +176,19 @@ ShadowPass::ShadowPass(const TracedScene& traced, Cache& cache)
       bounds_(bounds_with_outlines(traced.scene, cache)),
       // Each frame reports its own trouble with true surfaces, so maps of those are not shared.
       casters_token_(traced.true_surfaces() != nullptr ? std::make_shared<char>()
-                         : cache.get<char>(key_of_casters(casters_), [] { return std::make_shared<char>(); })) {}
+                                                       : cache.get<char>(key_of_casters(casters_), [] {
+                                                             return std::make_shared<char>();
+                                                         })) {}
 
 std::unique_ptr<LightMaps> ShadowPass::maps_of(const Light& light, Cache& cache) const {
     return std::make_unique<LightMaps>(traced_.scene, light, bounds_, [&](const MapPlacement& placement) {
         const Eye eye = eye_of(traced_.scene, light, placement);
-        const auto kept = cache.get<KeptMap>(
-            CacheKey("shadow map").hold(casters_token_).add(eye.clip_from_world, eye.bias, eye.clips_near, placement.side,
-                                      eye.viewport.bottom_origin, eye.viewport.subpixel_bits),
-            [] { return std::make_shared<KeptMap>(); });
+        const auto kept =
+            cache.get<KeptMap>(CacheKey("shadow map")
+                                   .hold(casters_token_)
+                                   .add(eye.clip_from_world, eye.bias, eye.clips_near, placement.side,
+                                        eye.viewport.bottom_origin, eye.viewport.subpixel_bits),
+                               [] { return std::make_shared<KeptMap>(); });
         return [this, &light, placement, kept]() -> const ShadowMap& {
             kept->drawing.run([&] { kept->map = draw(light, placement); });
             return *kept->map;

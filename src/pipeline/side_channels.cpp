@@ -13,8 +13,7 @@ SideChannels::SideChannels(const Scene& scene, const Passes& passes, FrameBuffer
 
 void SideChannels::clear(const ColorTarget& target) {
     if (frame_.is_marked()) {
-        for (Float* plane : {image_.fragility(), image_.marks(), image_.edge_keys()})
-            fill_tile(plane, 0);
+        for (Float* plane : {image_.fragility(), image_.marks(), image_.edge_keys()}) fill_tile(plane, 0);
     }
     for (size_t i = 0; i + 1 < aov_starts_.size(); ++i) {
         for (int packet = 0; packet < kTilePackets; ++packet) {
@@ -44,7 +43,8 @@ void SideChannels::mark_silhouette(int packet, Mask lanes) {
     if (frame_.is_marked()) assign(lanes, image_.fragility()[packet], float(Fragility::kSilhouette));
 }
 
-[[gnu::noinline]] void SideChannels::write_aovs(const Fragment& fragment, int packet, Mask lanes, const Contribution* blended) {
+[[gnu::noinline]] void SideChannels::write_aovs(const Fragment& fragment, int packet, Mask lanes,
+                                                const Contribution* blended) {
     for (size_t i = 0; i + 1 < aov_starts_.size(); ++i) {
         const Aov aov = scene_.render.aovs[i];
         if (is_of_march(aov)) continue;
@@ -69,7 +69,8 @@ void SideChannels::write_march(const March& march, int packet, Mask lanes) {
     }
 }
 
-[[gnu::noinline]] void SideChannels::log_inspected_pixel(const Fragment& fragment, Mask lanes, const Contribution* blended) {
+[[gnu::noinline]] void SideChannels::log_inspected_pixel(const Fragment& fragment, Mask lanes,
+                                                         const Contribution* blended) {
     const Rect& crop = scene_.render.crop;
     for_each_lane(lanes & (fragment.pixel.x == crop.x) & (fragment.pixel.y == crop.y), [&](int lane) {
         const Instance& instance = scene_.instances[size_t(fragment.surface.instance[lane])];

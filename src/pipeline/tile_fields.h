@@ -10,7 +10,8 @@ namespace tehon {
 
 class TileFields {
 public:
-    TileFields(Interpolator& interpolator, const TracedScene& traced, FragmentShader& shader, TileOutput& output)
+    TileFields(Interpolator& interpolator, const TracedScene& traced, FragmentShader& shader,
+               TileOutput& output)
         : interpolator_(interpolator), traced_(traced), shader_(shader), output_(output) {}
 
     /// Marches and tests. The fragments then wait until it is known which of them are seen.

@@ -13,7 +13,7 @@ TileOutput::TileOutput(const View& view, const BakedLight& baked, FrameBuffers& 
       has_streams_(!settings_.exact.empty() || settings_.splits_probe_error()) {}
 
 void TileOutput::clear(const Tile& tile) {
-    image.tile = tile;
+    image.start(tile);
     samples.clear(tile);
     target.clear();
     side_channels.clear(target);

@@ -7,7 +7,6 @@ namespace tehon {
 TileRenderer::TileRenderer(const View& view, const Providers& providers, FrameBuffers& frame,
                            ScreenPasses screen_passes)
     : view_(view),
-      frame_(frame),
       screen_passes_(std::move(screen_passes)),
       draws_over_screen_passes_(
           view.list.any_pass([](const Pass& pass) { return pass.fragment.brings_fog; })),
@@ -16,6 +15,12 @@ TileRenderer::TileRenderer(const View& view, const Providers& providers, FrameBu
       shader_(view.list.passes, providers),
       meshes_(interpolator_, providers.traced, shader_, output_),
       fields_(interpolator_, providers.traced, shader_, output_) {}
+
+void TileRenderer::render(std::vector<Tile> tiles) {
+    std::ranges::sort(tiles, {}, [](const Tile& tile) { return std::pair(tile.y, tile.x); });
+    for (const Tile& tile : tiles) render(tile);
+    output_.image.store();
+}
 
 void TileRenderer::render(const Tile& tile) {
     output_.clear(tile);
@@ -32,7 +37,7 @@ void TileRenderer::render(const Tile& tile) {
         draw({foggy, runs_.end()});
         output_.target.resolve();
     }
-    store();
+    output_.image.keep_depths(output_.samples.depths());
 }
 
 void TileRenderer::draw(std::span<const DrawRun> runs) {
@@ -61,15 +66,6 @@ void TileRenderer::shade_visible() {
     owners_ = Owners::kShaded;
     meshes_.shade_visible();
     fields_.shade_visible();
-}
-
-void TileRenderer::store() {
-    const Tile& tile = output_.image.tile;
-    if (frame_.depth.size() > 0)
-        store_tile(output_.samples.depths(), tile, frame_.region, frame_.depth.data());
-    if (frame_.is_marked())
-        store_tile(output_.image.edge_keys(), tile, frame_.region, frame_.edge_keys.data());
-    output_.image.store();
 }
 
 }  // namespace tehon

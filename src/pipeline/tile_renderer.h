@@ -17,16 +17,16 @@ public:
     TileRenderer(const View& view, const Providers& providers, FrameBuffers& frame,
                  ScreenPasses screen_passes);
 
-    void render(const Tile& tile);
+    /// They are in the frame when it returns.
+    void render(std::vector<Tile> tiles);
 
 private:
+    void render(const Tile& tile);
     void draw(std::span<const DrawRun> runs);
     void find_visibility(const DrawRun& run);
     void shade_visible();
-    void store();
 
     const View& view_;
-    FrameBuffers& frame_;
     const ScreenPasses screen_passes_;
     const bool draws_over_screen_passes_;
     TileOutput output_;

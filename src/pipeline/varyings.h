@@ -69,7 +69,9 @@ public:
             second_uv = {uv.x, uv.y};
         }
         TEHON_INLINE VertexLight light(Mask has_extras) const {
-            const auto row = [&](int i) { return select(has_extras, read(light_row(true) + i), read(light_row(false) + i)); };
+            const auto row = [&](int i) {
+                return select(has_extras, read(light_row(true) + i), read(light_row(false) + i));
+            };
             const Vec4 first = row(0);
             return {first.xyz, first.w, row(1), row(2).w};
         }

@@ -46,7 +46,8 @@ void interpolate_light(const VertexProgram& program, const std::array<VertexLigh
     assign(lanes, fragment.vertex_indirect, interpolate<Vec3>({a.indirect, b.indirect, c.indirect}, weights));
     assign(lanes, fragment.vertex_occlusion,
            interpolate<Vec4>({a.occlusion, b.occlusion, c.occlusion}, weights));
-    fragment.is_outside_volume |= lanes & (a.is_outside_volume + b.is_outside_volume + c.is_outside_volume > 0);
+    fragment.is_outside_volume |=
+        lanes & (a.is_outside_volume + b.is_outside_volume + c.is_outside_volume > 0);
 }
 
 }  // namespace tehon

@@ -45,7 +45,8 @@ bool are_drawn_alike(const Pass& a, const Pass& b) {
 
 }  // namespace
 
-View::View(const DrawList& of_list, const Eye& from_eye, const GeometryTraits& traits, const BakedLight* baked)
+View::View(const DrawList& of_list, const Eye& from_eye, const GeometryTraits& traits,
+           const BakedLight* baked)
     : list(of_list), eye(from_eye), tiles_(eye.viewport.region) {
     const std::vector<Draw>& draws = list.draws;
     for (size_t d = 0; d < draws.size(); ++d) {

@@ -100,7 +100,8 @@ ProbeLight BakedLight::sample_probes(const ProbeQuery& query, const ProbeVolume*
 }
 
 IrradianceProvider::Light BakedLight::on_surface(const SeenPoint& point, const Vec3& normal) const {
-    if (!volume && !has_self_lit_objects_) return {evaluate_sh(scene_.environment.ambient_probe, normal, scene_.probes.bands)};
+    if (!volume && !has_self_lit_objects_)
+        return {evaluate_sh(scene_.environment.ambient_probe, normal, scene_.probes.bands)};
     const Surface& s = point.surface;
     const ProbeLight probes = sample_probes(ProbeQuery::at(point, normal));
     Light light{probes.irradiance, probes.is_outside_volume};

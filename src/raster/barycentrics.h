@@ -6,7 +6,8 @@
 
 namespace tehon {
 
-/// A Piece in each lane: the weights of the whole triangle's second corner at its three, and then the third's.
+/// A Piece in each lane: the weights of the whole triangle's second corner at its three, and then the
+/// third's.
 using PieceWeights = std::array<Vec3, 2>;
 
 /// At pixel centres, from the snapped vertices. Beyond its edges a triangle is extrapolated, as for a GPU's
@@ -14,8 +15,12 @@ using PieceWeights = std::array<Vec3, 2>;
 class Barycentrics {
 public:
     /// `pieces` count only in the lanes of `is_piece`, and must outlive this.
-    TEHON_INLINE Barycentrics(const ScreenCorners& corners, const Pixels& pixels, Mask is_piece, const PieceWeights& pieces)
-        : pixels_(pixels), pieces_(pieces), is_piece_(is_piece), inverse_w_(corners.inverse_w[0], corners.inverse_w[1], corners.inverse_w[2]) {
+    TEHON_INLINE Barycentrics(const ScreenCorners& corners, const Pixels& pixels, Mask is_piece,
+                              const PieceWeights& pieces)
+        : pixels_(pixels),
+          pieces_(pieces),
+          is_piece_(is_piece),
+          inverse_w_(corners.inverse_w[0], corners.inverse_w[1], corners.inverse_w[2]) {
         const Pixels center = pixels * Int(kSubpixels) + Pixels{kSubpixels / 2, kSubpixels / 2};
         const auto from_center = [&](const Pixels& corner) {
             return Vec2{to_float(corner.x - center.x), to_float(corner.y - center.y)};
@@ -29,7 +34,8 @@ public:
 
     /// Of the weights, across the pixel's 2x2 quad.
     TEHON_INLINE Gradient gradient() const {
-        const auto toward_partner = [&](Int coordinate, const Vec3& per_subpixel) __attribute__((always_inline)) {
+        const auto toward_partner = [&](Int coordinate,
+                                        const Vec3& per_subpixel) __attribute__((always_inline)) {
             const Float sign = select((coordinate & 1) == 0, Float(1), -1);
             return (weights_from(fma(per_subpixel, sign * kSubpixels, areas_)) - weights) * sign;
         };

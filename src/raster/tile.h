@@ -3,6 +3,8 @@
 
 #include <hwy/cache_control.h>
 
+#include <span>
+
 #include "math/geometry.h"
 #include "math/rows.h"
 
@@ -14,6 +16,10 @@ inline constexpr int kTilePackets = kTileSide * kTileSide / kLanes;
 
 /// From one plane of a tile's packets to the next. Without the gap they would all share the cache's sets.
 inline constexpr int kPlaneStride = kTilePackets + 4;
+
+/// Up to this many tiles side by side are stored together. Memory takes such rows three times as fast as one
+/// tile's.
+inline constexpr size_t kStripTiles = 4;
 
 using Pixels = Vector2<Int>;
 
@@ -29,7 +35,8 @@ struct Tile {
 
     Rect rect() const { return {x, y, kTileSide, kTileSide}; }
     Vec2i corner_of(int packet) const {
-        return {x + int(unsigned(packet) % kTileColumns) * kBlockWidth, y + int(unsigned(packet) / kTileColumns) * kBlockHeight};
+        return {x + int(unsigned(packet) % kTileColumns) * kBlockWidth,
+                y + int(unsigned(packet) / kTileColumns) * kBlockHeight};
     }
     Rect rect_of(int packet) const {
         return {corner_of(packet).x, corner_of(packet).y, kBlockWidth, kBlockHeight};
@@ -79,27 +86,33 @@ TEHON_INLINE Float row_of(const Float* packets, size_t x, size_t y) {
     return detail::every_fourth_row(Float::Tag(), pieces.data(), 0);
 }
 
-/// Writes a tile's packets into a plane that holds the pixels of `region`.
-inline void store_tile(const Float* packets, const Tile& tile, const Rect& region, float* plane) {
-    const Rect kept = tile.rect().within(region);
-    const ptrdiff_t stride = region.width;
-    float* to = plane + (kept.y - region.y) * stride + (kept.x - region.x);
-    for (auto y = size_t(kept.y - tile.y), end = y + size_t(kept.height); y < end; ++y, to += stride) {
+/// Writes tiles that stand side by side into a plane that holds the pixels of `region`. Each one's packets
+/// are `stride` after the last's.
+inline void store_tiles(const Float* packets, size_t stride, std::span<const Tile> tiles, const Rect& region,
+                        float* plane) {
+    const Rect whole{tiles[0].x, tiles[0].y, int(tiles.size()) * kTileSide, kTileSide},
+        kept = whole.within(region);
+    const ptrdiff_t pitch = region.width;
+    float* to = plane + (kept.y - region.y) * pitch + (kept.x - region.x);
+    for (auto y = size_t(kept.y - whole.y), end = y + size_t(kept.height); y < end; ++y, to += pitch) {
         // A frame is far larger than the cache, and is not read again soon.
-        if (kept.width == kTileSide && std::bit_cast<uintptr_t>(to) % sizeof(Float) == 0) {
-            for (size_t x = 0; x < kTileSide; x += kLanes) hn::Stream(row_of(packets, x, y).raw, Float::Tag(), to + x);
-            continue;
+        const bool streams = kept.width == whole.width && std::bit_cast<uintptr_t>(to) % sizeof(Float) == 0;
+        std::array<float, kStripTiles * kTileSide> row;
+        for (size_t i = 0; i < tiles.size(); ++i) {
+            for (size_t x = 0; x < kTileSide; x += kLanes) {
+                const Float pixels = row_of(packets + i * stride, x, y);
+                streams ? hn::Stream(pixels.raw, Float::Tag(), to + i * kTileSide + x)
+                        : pixels.store(&row[i * kTileSide + x]);
+            }
         }
-        std::array<float, kTileSide> row;
-        for (size_t x = 0; x < kTileSide; x += kLanes) row_of(packets, x, y).store(&row[x]);
-        std::copy_n(&row[size_t(kept.x - tile.x)], kept.width, to);
+        if (!streams) std::copy_n(&row[size_t(kept.x - whole.x)], kept.width, to);
     }
 }
 
-/// Call after the last store_tile() of a task, before other threads may read what it wrote.
+/// Call after the last store_tiles() of a task, before other threads may read what it wrote.
 inline void finish_storing() { hwy::FlushStream(); }
 
-/// The reverse of store_tile(). Pixels beyond the region are 0.
+/// The reverse, for one tile. Pixels beyond the region are 0.
 inline void load_tile(const float* plane, const Rect& region, const Tile& tile, Float* packets) {
     const Rect kept = tile.rect().within(region);
     if (kept != tile.rect()) std::fill_n(packets, kTilePackets, 0.f);

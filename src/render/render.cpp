@@ -42,8 +42,10 @@ std::vector<std::string> Render::warnings() const {
     if (!traced_) return all;
     for (const Material& material : scene_.materials) {
         if (scene_.render.mode == Mode::kPath && material.state.is_a_trick())
-            all.push_back(fmt::format("path mode draws material {} as a plain surface, without its depth test, "
-                                      "stencil and colour mask; --exact all keeps them", material.name));
+            all.push_back(
+                fmt::format("path mode draws material {} as a plain surface, without its depth test, "
+                            "stencil and colour mask; --exact all keeps them",
+                            material.name));
     }
     if (providers_ && providers_->baked.points_outside_volume > 0) {
         const BakedLight& baked = providers_->baked;

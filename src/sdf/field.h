@@ -114,7 +114,8 @@ public:
 
     /// All that a march's result depends on.
     void add_shape_to(CacheKey& key) const {
-        key.add(placement.world_from_object, placement.bound, placement.world_space, placement.follows_scale, march);
+        key.add(placement.world_from_object, placement.bound, placement.world_space, placement.follows_scale,
+                march);
         distance.add_to(key);
     }
 

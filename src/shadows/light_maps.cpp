@@ -31,7 +31,7 @@ Vec4d sphere_round(const Camera& camera, double from, double to) {
 }  // namespace
 
 LightMaps::LightMaps(const Scene& scene, const Light& light, const Box& bounds,
- const std::function<Source(const MapPlacement&)>& source_of)
+                     const std::function<Source(const MapPlacement&)>& source_of)
     : light_(light), filter_(scene.shadows.filter) {
     if (light.type != LightType::kDirectional) {
         fit_lamp(scene, bounds);
@@ -72,10 +72,10 @@ void LightMaps::fit_cascades(const Scene& scene, const Box& bounds) {
         const double front = clamp(double{casters.high.z}, middle.z + half, middle.z + 4 * half);
         const Matrix centered =
             Matrix::translation({-round(middle.x / texel) * texel, -round(middle.y / texel) * texel, -front});
-        placements_.push_back({
-            with_reversed_depth(orthographic_projection(2 * half, 1, 0, front - (middle.z - half))) *
-                centered * light_from_world,
-            side, float(texel)});
+        placements_.push_back(
+            {with_reversed_depth(orthographic_projection(2 * half, 1, 0, front - (middle.z - half))) *
+                 centered * light_from_world,
+             side, float(texel)});
     }
 }
 
@@ -88,7 +88,8 @@ void LightMaps::import_cascades(const ShadowSettings& settings) {
         const Matrix clip = Matrix::translation({-1 - 2 * double(column), -1 - 2 * double(row), 0}) *
                             Matrix::scaling({2 * columns, 2 * rows, 1}) * settings.matrices[i];
         const double width = 2 / length(Vec3d(clip[0][0], clip[0][1], clip[0][2]));
-        placements_.push_back({clip, settings.cascade_resolution(), float(width / settings.cascade_resolution())});
+        placements_.push_back(
+            {clip, settings.cascade_resolution(), float(width / settings.cascade_resolution())});
     }
 }
 
@@ -104,7 +105,7 @@ void LightMaps::fit_lamp(const Scene& scene, const Box& box) {
         const Matrix projection = with_reversed_depth(
             perspective_projection(2 * std::atan(slope) / radians(1), 1, settings.near, far));
         placements_.push_back({projection * view_along(position, forward, axes_of(scene.convention).up),
-                          settings.resolution, float(slope * far / settings.resolution)});
+                               settings.resolution, float(slope * far / settings.resolution)});
     };
     if (light_.type == LightType::kSpot)
         return add(Vec3d(light_.direction), std::tan(min(std::acos(double{light_.cos_outer}), radians(85))));
@@ -121,7 +122,8 @@ TEHON_INLINE Int LightMaps::cube_face_of(const Vec3& position) const {
     return select(abs(d.x) == most, face(0), select(abs(d.y) == most, face(1), face(2)));
 }
 
-void LightMaps::filter(const ShadowMap& map, std::span<const ShadowMap::Lookup> lookups, float strength) const {
+void LightMaps::filter(const ShadowMap& map, std::span<const ShadowMap::Lookup> lookups,
+                       float strength) const {
     if (filter_ == ShadowFilter::kHard) return map.tap(lookups, least_depth_, strength);
     for (const auto& [position, visibility, lanes] : lookups) {
         Vec3 projected = map.project(*position);
@@ -150,9 +152,8 @@ void LightMaps::look_up(std::span<ShadowMap::Lookup> lookups, float strength) co
         } else {
             // A cascade is chosen by its sphere, not by depth: the first that holds the point. URP's sum of
             // weights is this too, since the spheres that hold a point are consecutive.
-            take([center = Vec3(spheres_[i].xyz), limit = Float(spheres_[i].w * spheres_[i].w)](const Vec3& position) {
-                return dot(position - center, position - center) < limit;
-            });
+            take([center = Vec3(spheres_[i].xyz), limit = Float(spheres_[i].w * spheres_[i].w)](
+                     const Vec3& position) { return dot(position - center, position - center) < limit; });
         }
         if (count > 0) filter(map(i), std::span(served).first(count), strength);
         lookups = lookups.first(left);

@@ -87,7 +87,8 @@ void ShadowMap::tap(std::span<const Lookup> lookups, float least_depth, float st
     std::array<Tap, kBatch> taps;
     const size_t count = lookups.size();
     for (size_t i = 0; i < count; ++i) projected[i] = project(*lookups[i].position);
-    for (size_t i = 0; i < count; ++i) place(taps[i], {projected[i].x, projected[i].y, max(projected[i].z, least_depth)});
+    for (size_t i = 0; i < count; ++i)
+        place(taps[i], {projected[i].x, projected[i].y, max(projected[i].z, least_depth)});
     for (size_t i = 0; i < count; ++i) fetch(taps[i]);
     for (size_t i = 0; i < count; ++i)
         assign(lookups[i].lanes, *lookups[i].visibility, lerp(1, taps[i].visibility(), strength));

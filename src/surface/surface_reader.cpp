@@ -49,8 +49,9 @@ void read_unity_inputs(const UnityLit& model, Mask lanes, Surface& s) {
 SurfaceReader::SurfaceReader(const Scene& scene, const GeometryTraits& traits)
     : scene_(scene), traits_(traits), outgrows_caches_(scene.triangle_count() > kCachedTriangles) {
     for (const Material& m : scene.materials) {
-        const bool is_plain = !m.is_textured && !(m.uses_vertex_colors && traits.has_extras) && m.alpha_mode == AlphaMode::kOpaque &&
-                              !m.emits_from(true) && m.as_unity_lit() == nullptr;
+        const bool is_plain = !m.is_textured && !(m.uses_vertex_colors && traits.has_extras) &&
+                              m.alpha_mode == AlphaMode::kOpaque && !m.emits_from(true) &&
+                              m.as_unity_lit() == nullptr;
         plain_colors_.push_back(is_plain ? std::optional(m.color.xyz) : std::nullopt);
     }
     if (!traits.casts_rays) return;

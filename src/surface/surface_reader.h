@@ -59,7 +59,7 @@ private:
 
     const Scene& scene_;
     SharedMeshes shared_;
-    std::vector<InstanceRecord> records_;  ///< By instance. Empty if there are too many to keep.
+    std::vector<InstanceRecord> records_;             ///< By instance. Empty if there are too many to keep.
     std::vector<std::optional<Vec3f>> plain_colors_;  ///< By material, of those that have no other input.
     GeometryTraits traits_;
     bool outgrows_caches_;

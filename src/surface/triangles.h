@@ -105,8 +105,9 @@ TEHON_INLINE void interpolate_extras(const CornerExtras& extras, Vec2 weights, c
 }
 
 /// Sets the position, and the face's and the raw normal, once it is set which side is seen.
-TEHON_INLINE void interpolate_shape(const GeometryTraits& traits, const Corners& positions, const Corners& normals,
-                                    const Vec3& front_normal, Vec2 weights, Surface& s) {
+TEHON_INLINE void interpolate_shape(const GeometryTraits& traits, const Corners& positions,
+                                    const Corners& normals, const Vec3& front_normal, Vec2 weights,
+                                    Surface& s) {
     s.position = interpolate(positions, weights);
     s.face_normal = negate_if(!s.front, front_normal);
     s.raw_normal = traits.has_normals ? interpolate(normals, weights) : front_normal;
@@ -116,19 +117,20 @@ TEHON_INLINE void interpolate_shape(const GeometryTraits& traits, const Corners&
 TEHON_INLINE void finish_normals(const GeometryTraits& traits, Surface& s) {
     const Mask is_back = !s.front;
     s.normal = s.smooth_normal =
-        traits.has_normals ? negate_if(is_back, normalize_or(s.raw_normal, negate_if(is_back, s.face_normal))) : s.face_normal;
+        traits.has_normals ? negate_if(is_back, normalize_or(s.raw_normal, negate_if(is_back, s.face_normal)))
+                           : s.face_normal;
 }
 
 /// Sets the ray_base, the clearance and the bend, once the position is set.
-TEHON_INLINE void prepare_for_rays(const GeometryTraits& traits, const Corners& positions, const Corners& normals, const Face& face, Float placement_error, Vec2 weights,
-                                   Float least_clearance, Surface& s) {
+TEHON_INLINE void prepare_for_rays(const GeometryTraits& traits, const Corners& positions,
+                                   const Corners& normals, const Face& face, Float placement_error,
+                                   Vec2 weights, Float least_clearance, Surface& s) {
     s.clearance =
         max(clearance_at(positions, face.front_normal, face.doubled_area, s.position, placement_error),
             least_clearance);
     // Rounding could also put the point behind the next wall, so rays start as far in from the edges.
     const Float sideways = max(s.clearance, 0.25f * kRounding * max_component(extent_of(positions)));
-    const Float size =
-        max_component(abs(positions[1] - positions[0]) + abs(positions[2] - positions[0]));
+    const Float size = max_component(abs(positions[1] - positions[0]) + abs(positions[2] - positions[0]));
     const Float inward = min(6 * sideways * size / face.doubled_area, 1);
     const Float margin = inward * (1.f / 3);
     const Vec2 above{max(weights.x, margin), max(weights.y, margin)};
