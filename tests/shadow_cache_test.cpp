@@ -10,7 +10,7 @@ using namespace tehon;
 
 namespace {
 
-const std::string kYard = R"(
+const std::string kShadedYard = R"(
 render.size = [48, 32]
 camera = { position = [0, 4, 5], look_at = [0, 0, 0] }
 shadows = { method = "map", resolution = 64, distance = 20 }
@@ -35,19 +35,19 @@ Frame draw(const Path& scene, const Settings& overrides, Cache& cache) {
     return frame;
 }
 
-Path write_yard(const Sandbox& box) {
+Path write_shaded_yard(const Sandbox& box) {
     box.write("ball.hlsl", "float radius; float DistanceFunction(float3 p) { return Sphere(p, radius); }");
     Image leaf(2, 1, {"R", "G", "B", "A"});
     for (int c = 0; c < 4; ++c) std::ranges::copy(std::array{0.2f, 1.f}, leaf.plane(c));
     box.write("leaf.png", leaf);
-    return box.write("yard.toml", kYard);
+    return box.write("yard.toml", kShadedYard);
 }
 
 }  // namespace
 
 TEST_CASE("a lamp's face is not drawn until it is read") {
     const Sandbox box;
-    const Scene scene = load(write_yard(box));
+    const Scene scene = load(write_shaded_yard(box));
     std::deque<ShadowMap> maps;
     std::set<size_t> asked;
     const LightMaps faces(scene, scene.lights[0], scene.bounds(), [&](const MapPlacement& placement) {
@@ -75,7 +75,7 @@ TEST_CASE("a frame has the same bits and costs whichever frame came before it") 
                  "shadows.resolution=32", "shadows.depth_bias=3", "render.subpixel_bits=4");
     CAPTURE(change);
     const Sandbox box;
-    const Path scene = write_yard(box);
+    const Path scene = write_shaded_yard(box);
     Cache shared, own;
     draw(scene, {}, shared);
     const Frame after = draw(scene, {change}, shared), alone = draw(scene, {change}, own);
@@ -85,7 +85,7 @@ TEST_CASE("a frame has the same bits and costs whichever frame came before it") 
 
 TEST_CASE("a lamp's maps are kept while only the camera moves") {
     const Sandbox box;
-    const Path scene = write_yard(box);
+    const Path scene = write_shaded_yard(box);
     Cache cache;
     draw(scene, {}, cache);
     const size_t kept = cache.size();

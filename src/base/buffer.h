@@ -30,6 +30,7 @@ template <class T>
 class Buffer {
 public:
     Buffer() = default;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
     explicit Buffer(size_t size) : block_(size * sizeof(T)), size_(size) {}
 
     size_t size() const { return size_; }

@@ -8,8 +8,6 @@
 namespace tehon {
 namespace {
 
-using enum SampleType;
-
 constexpr float kUnormStep = 1.f / 65535;
 
 Int unorm16_of(Float value) { return nearest_int(saturate(value) * 65535); }
@@ -63,15 +61,16 @@ Int half_of(Float value) {
 template <SampleType kType, int kChannels, bool kIsSrgb>
 struct Layout {
     static constexpr int kSampleBytes = int(bytes_of(kType)), kColors = kChannels < 3 ? 1 : 3;
-    static constexpr int kTop = kType == kUnorm8 ? 255 : 65535;
+    static constexpr int kTop = kType == SampleType::kUnorm8 ? 255 : 65535;
     using Texel = std::array<Float, kChannels>;
 
     TEHON_INLINE static Float value_of(Int word, int first_bit, bool is_color, const uint16_t* srgb) {
-        if constexpr (kType == kFloat) return bits_as<Float>(word);
+        if constexpr (kType == SampleType::kFloat) return bits_as<Float>(word);
         const Int code = (word >> first_bit) & kTop;
-        if constexpr (kType == kHalf) return from_half(code);
+        if constexpr (kType == SampleType::kHalf) return from_half(code);
         if (kIsSrgb && is_color) return to_float(look_up<kTop>(srgb, code) & 0xffff) * kUnormStep;
-        return to_float(code) * (65535 / kTop) * kUnormStep;
+        constexpr int kToSixteenBits = 65535 / kTop;
+        return to_float(code) * kToSixteenBits * kUnormStep;
     }
 
     /// `kCount` texels in a row. One load for each lane brings in 16 bytes, which mostly hold both of a pair.
@@ -115,10 +114,10 @@ struct Layout {
     static void write(uint8_t* bytes, int count, const Vec4& values) {
         for (int c = 0; c < kChannels; ++c) {
             const Float value = c < kColors ? values.xyz[c] : values.w;
-            const Int codes = kType == kFloat    ? bits_as<Int>(value)
-                              : kType == kHalf   ? half_of(value)
-                              : kType == kUnorm8 ? nearest_int(saturate(value) * 255)
-                                                 : unorm16_of(value);
+            const Int codes = kType == SampleType::kFloat    ? bits_as<Int>(value)
+                              : kType == SampleType::kHalf   ? half_of(value)
+                              : kType == SampleType::kUnorm8 ? nearest_int(saturate(value) * 255)
+                                                             : unorm16_of(value);
             for (int lane = 0; lane < count; ++lane) {
                 const int32_t code = codes[lane];
                 std::memcpy(bytes + ptrdiff_t{lane * kChannels + c} * kSampleBytes, &code, kSampleBytes);
@@ -128,16 +127,16 @@ struct Layout {
 };
 
 /// Calls `work` with the Layout.
-template <SampleType kType = kUnorm8, int kChannels = 4, class Work>
+template <SampleType kType = SampleType::kUnorm8, int kChannels = 4, class Work>
 TEHON_INLINE auto with_layout(const TexelLayout& layout, bool is_srgb, Work&& work) {
-    if constexpr (kType != kFloat && kChannels == 4) {
+    if constexpr (kType != SampleType::kFloat && kChannels == 4) {
         if (layout.type != kType)
             return with_layout<static_cast<SampleType>(int(kType) + 1)>(layout, is_srgb, work);
     }
     if constexpr (kChannels > 1) {
         if (layout.channels != kChannels) return with_layout<kType, kChannels - 1>(layout, is_srgb, work);
     }
-    if constexpr (kType <= kUnorm16) {
+    if constexpr (kType <= SampleType::kUnorm16) {
         if (is_srgb) return work(Layout<kType, kChannels, true>());
     }
     return work(Layout<kType, kChannels, false>());

@@ -18,7 +18,7 @@ using OIIO::TypeDesc;
 /// Pixels cross between OpenImageIO's interleaved rows and our planes this many rows at a time.
 constexpr int kBandRows = 32;
 
-void read_samples(OIIO::ImageInput& reader, TypeDesc type, void* to, const std::string& name) {
+void read_samples(OIIO::ImageInput& reader, const TypeDesc& type, void* to, const std::string& name) {
     // A truncated JPEG or TIFF "succeeds", with an error on the side.
     if (reader.read_image(0, 0, 0, reader.spec().nchannels, type, to) && !reader.has_error()) return;
     const std::string reason(trim(reader.geterror()));

@@ -43,7 +43,7 @@ public:
     }
 
     template <typename T>
-    T get(std::string_view key, T fallback) {
+    T get(std::string_view key, const T& fallback) {
         return has(key) ? get<T>(key) : fallback;
     }
 
