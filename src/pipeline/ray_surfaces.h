@@ -4,8 +4,7 @@
 
 #include "pipeline/draw_list.h"
 #include "pipeline/fragment.h"
-#include "pipeline/shader_host.h"
-#include "scene/stage_records.h"
+#include "providers/baked_light.h"
 
 namespace tehon {
 
@@ -23,7 +22,7 @@ struct CameraWalk {
 
 class RaySurfaces {
 public:
-    RaySurfaces(const ShaderHost& host, Cache& cache);
+    RaySurfaces(const TracedScene& traced, const BakedLight& baked, Cache& cache);
 
     /// Sets each fragment's surface and pass to the nearest on what is left of its walk.
     void find(std::span<CameraWalk> walks, std::span<Fragment> fragments) const;
@@ -44,8 +43,7 @@ private:
 
     Float meet_triangles(const Tracer& tracer, const SurfaceReader& surfaces, const Ray& ray, Int& coincident,
                          Fragment& fragment) const;
-    void run_vertex_functions(int pass, const TrianglePoints& points, Fragment& fragment) const;
-    void meet_outlines(CameraWalk& walk, Int coincident, Fragment& fragment) const;
+    void meet_outlines(CameraWalk& walk, Fragment& fragment) const;
     void meet_field(int instance, std::span<CameraWalk> walks, std::span<Fragment> fragments) const;
 
     const TracedScene& traced_;

@@ -31,8 +31,7 @@ void Render::run(Cache& cache, const ProgressCallback& progress) {
     if (scene_.render.mode == Mode::kPath) return sampled_->sample({*traced_}, progress);
     providers_ = std::make_unique<Providers>(*traced_, cache, store_, progress);
     if (drawn_) return drawn_->draw(*providers_, cache, progress);
-    const ShaderHost host(*providers_, cache);
-    const RaySurfaces surfaces(host, cache);
+    const RaySurfaces surfaces(*traced_, providers_->baked, cache);
     sampled_->sample({*traced_, providers_.get(), &surfaces}, progress);
 }
 

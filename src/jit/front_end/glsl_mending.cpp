@@ -7,7 +7,7 @@
 #include <set>
 #include <span>
 
-#include "jit/tokens.h"
+#include "jit/front_end/tokens.h"
 
 namespace tehon {
 namespace {
