@@ -54,7 +54,8 @@ DrawList::DrawList(const Scene& of_scene, Passes with_passes, bool is_for_camera
         const Object& object = scene.object_of(instance);
         const bool is_drawn =
             is_for_camera ? !object.shadows_only : object.casts_shadows && instance.mesh() != nullptr;
-        for (auto [pass, end] = passes.of(instance.material()); is_drawn && pass < end; ++pass)
+        const auto [first, end] = passes.of(instance.material());
+        for (int pass = first; is_drawn && pass < end; ++pass)
             draws.push_back({int(i), pass, mark + (passes[pass].tag == PassTag::kOutline ? 1 : 0),
                              number_of_mesh(instance, pass)});
         mark += scene.marks_of(instance);

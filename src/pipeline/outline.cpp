@@ -68,7 +68,7 @@ void for_each_pushed(const Scene& scene, const Instance& instance, const Hull& h
         const Vec3 moved = push.moved(position.xyz, load_rows(rows_at(hull.directions.data(), index)).xyz,
                                       {position.w, load_rows(vertices, 4).w});
         for_each_lane(lanes_below(count - first),
-                      [&](int lane) { visit(size_t(first + lane), lane_of(moved, lane)); });
+                      [&](int lane) { visit(size_t(first) + size_t(lane), lane_of(moved, lane)); });
     }
 }
 
